@@ -1,0 +1,29 @@
+"""Small pieces of output that every engine needs."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NEGATIVE_NUMBER = re.compile(r"-\d+([./]\d+)?([eE][+-]?\d+)?")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """For example "1 state" and "1,200 states"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which no cell can run as a spreadsheet formula."""
+    output = io.StringIO()
+    csv.writer(output).writerows([_inert(cell) for cell in row] for row in rows)
+    return output.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str) or _NEGATIVE_NUMBER.fullmatch(cell):
+        return cell
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,66 @@
+"""Fixtures that all tests share."""
+
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engines.cli.main import main
+from engines.core.stack import RECURSION_LIMIT
+from tests.locations import CORPUS
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["TRIPTYCH_TRACEBACK"] = "1"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _usual_recursion_limit():
+    """The deep stack's limit would overflow the main thread's stack in a later test."""
+    usual = sys.getrecursionlimit()
+    yield
+    if sys.getrecursionlimit() == RECURSION_LIMIT:
+        sys.setrecursionlimit(usual)
+
+
+@pytest.fixture(scope="session")
+def corpus() -> Path:
+    if not CORPUS.is_dir():
+        pytest.skip("the corpus of other people's files is absent; set TRIPTYCH_CORPUS")
+    return CORPUS
+
+
+@dataclass
+class CommandResult:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `triptych-cli` in this process: cli("track", path, "--json").json["trace"]."""
+
+    def run(*words):
+        code = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert "internal error" not in err, err
+        return CommandResult(code, out, err)
+
+    return run
