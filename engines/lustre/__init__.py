@@ -1,0 +1,1 @@
+"""Lustre: read a program, simulate it and prove its properties."""
