@@ -1,0 +1,1 @@
+"""The Triptych window. Start reading at `application`, then `panel`."""

@@ -1,0 +1,251 @@
+"""The text area, with its gutter of line numbers and badges."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextBlock,
+    QTextCursor,
+    QTextFormat,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QToolTip, QWidget
+
+from engines.core import Diagnostic, Span
+from gui.editor import editing
+from gui.editor.decorations import Decorations, selection, wash
+from gui.editor.document import Document
+from gui.editor.highlighter import Highlighter
+from gui.icons import tone_icon
+from gui.language import Syntax
+from gui.marks import Marks
+from gui.theme import Tone, theme
+from gui.widgets.controls import plain_tip
+
+_WHEEL_NOTCH = 120
+
+
+class CodeEditor(QPlainTextEdit):
+    """`cursor_moved` gives the offset after the user's own moves."""
+
+    cursor_moved = Signal(int)
+
+    def __init__(self, document: Document, syntax: Syntax) -> None:
+        super().__init__()
+        self.file = document
+        self.setDocument(document.buffer)
+        self.setAccessibleName("Source text")
+        self.setStyleSheet("QPlainTextEdit { border: 0; }")
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.decorations = Decorations(document, Marks())
+        self._highlighter = Highlighter(document.buffer, syntax)
+        self._decoration_selections = self.decorations.selections()
+        self._gutter = _Gutter(self)
+        self._revealing = False
+        self._wheel_travel = 0
+        self.blockCountChanged.connect(self._place_gutter)
+        self.updateRequest.connect(self._repaint_gutter)
+        self.cursorPositionChanged.connect(self._on_cursor_moved)
+        theme().changed.connect(self._follow_theme)
+        self._follow_theme()
+
+    @property
+    def syntax(self) -> Syntax:
+        return self._highlighter.syntax
+
+    def set_syntax(self, syntax: Syntax) -> None:
+        self._highlighter.syntax = syntax
+        self._highlighter.rehighlight()
+
+    def decorate(self, marks: Marks, diagnostics: Sequence[Diagnostic]) -> None:
+        self.decorations = Decorations(self.file, marks, diagnostics)
+        self._redraw_decorations()
+
+    def reveal(self, span: Span) -> None:
+        """Put the cursor at the span, or on its line if the text has been edited since."""
+        cursor = self.textCursor()
+        if self.file.shows(span.source):
+            cursor.setPosition(self.file.position_of(min(span.start, len(span.source.text))))
+        else:
+            cursor = self._cursor_at_line(span.line)
+        self._revealing = True
+        self._jump(cursor)
+        self._revealing = False
+
+    def go_to_line(self, line: int) -> None:
+        self._jump(self._cursor_at_line(line))
+
+    def toggle_comment(self) -> None:
+        self._edit(lambda cursor: editing.toggle_comment(cursor, self.syntax))
+
+    def visible_blocks(self) -> Iterator[tuple[QTextBlock, QRectF]]:
+        block = self.firstVisibleBlock()
+        while block.isValid():
+            area = self.blockBoundingGeometry(block).translated(self.contentOffset())
+            if area.top() > self.viewport().height():
+                return
+            yield block, area
+            block = block.next()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        commanding = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+        if self.isReadOnly() or event.modifiers() & commanding:
+            super().keyPressEvent(event)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._edit(lambda cursor: editing.break_line(cursor, self.syntax))
+        elif key == Qt.Key.Key_Backtab:
+            self._edit(editing.dedent_lines)
+        elif key == Qt.Key.Key_Tab and self.textCursor().hasSelection():
+            self._edit(editing.indent_lines)
+        elif key == Qt.Key.Key_Tab:
+            self.insertPlainText(editing.INDENT)
+        else:
+            super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._wheel_travel += event.angleDelta().y()
+            notches = int(self._wheel_travel / _WHEEL_NOTCH)
+            self._wheel_travel -= notches * _WHEEL_NOTCH
+            theme().step_scale(notches)
+        else:
+            super().wheelEvent(event)
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        """Dropped files are left to the window, which opens them."""
+        has_files = any(url.isLocalFile() for url in source.urls())
+        return not has_files and super().canInsertFromMimeData(source)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            offset = self.file.offset_of(self.cursorForPosition(event.pos()).position())
+            messages = self.decorations.messages_at(offset)
+            QToolTip.showText(event.globalPos(), plain_tip("\n".join(messages)), self)
+            return True
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_gutter()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.decorations.notes:
+            with QPainter(self.viewport()) as painter:
+                for block, area in self.visible_blocks():
+                    self._paint_notes(painter, block, area)
+
+    def _paint_notes(self, painter: QPainter, block: QTextBlock, area: QRectF) -> None:
+        """After the line's end, or over it if there is no room: a note must be seen."""
+        notes = self.decorations.notes.get(block.blockNumber() + 1, [])
+        gap, colours = self.fontMetrics().horizontalAdvance(" "), theme().colours
+        widths = [self.fontMetrics().horizontalAdvance(note.text) + gap for note in notes]
+        line_end = area.left() + block.layout().lineAt(0).naturalTextWidth() + 2 * gap
+        room = self.viewport().width()
+        left = min(line_end, max(room - sum(widths) - gap * len(notes), room / 2))
+        for note, width in zip(notes, widths, strict=True):
+            place = QRectF(left, area.top(), width, self.fontMetrics().height())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colours.tint(colours.of(note.tone), 0.14))
+            painter.drawRoundedRect(place, 3, 3)
+            painter.setPen(colours.of(note.tone))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, note.text)
+            left += width + gap
+
+    def _edit(self, edit: Callable[[QTextCursor], None]) -> None:
+        if not self.isReadOnly():
+            cursor = self.textCursor()
+            edit(cursor)
+            self.setTextCursor(cursor)
+
+    def _cursor_at_line(self, line: int) -> QTextCursor:
+        return QTextCursor(self.document().findBlockByNumber(min(line, self.blockCount()) - 1))
+
+    def _jump(self, cursor: QTextCursor) -> None:
+        was_visible = self.viewport().rect().contains(self.cursorRect(cursor))
+        self.setTextCursor(cursor)
+        if not was_visible:
+            self.centerCursor()
+
+    def _on_cursor_moved(self) -> None:
+        self._show_selections()
+        if not self._revealing:
+            self.cursor_moved.emit(self.file.offset_of(self.textCursor().position()))
+
+    def _redraw_decorations(self) -> None:
+        self._decoration_selections = self.decorations.selections()
+        self._show_selections()
+        self.viewport().update()
+        self._gutter.update()
+
+    def _show_selections(self) -> None:
+        position = self.textCursor().position()
+        line = wash(Tone.ACCENT, 0.05)
+        line.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        brackets = editing.bracket_pair(self.textCursor(), self.syntax) or ()
+        self.setExtraSelections(
+            [
+                selection(self.file, position, position, line),
+                *(selection(self.file, at, at + 1, wash(Tone.NEUTRAL, 0.3)) for at in brackets),
+                *self._decoration_selections,
+            ]
+        )
+
+    def _follow_theme(self) -> None:
+        self.setFont(theme().code_font())
+        self.document().setDefaultFont(theme().code_font())
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
+        self._place_gutter()
+        self._redraw_decorations()
+
+    def _place_gutter(self) -> None:
+        metrics = self.fontMetrics()
+        digits = max(2, len(str(self.blockCount())))
+        width = metrics.height() + metrics.horizontalAdvance("9") * (digits + 2)
+        self.setViewportMargins(width, 0, 0, 0)
+        self._gutter.setGeometry(0, self.viewport().y(), width, self.viewport().height())
+
+    def _repaint_gutter(self, _area: QRect, _scrolled: int) -> None:
+        self._gutter.update()
+
+
+class _Gutter(QWidget):
+    def __init__(self, editor: CodeEditor) -> None:
+        super().__init__(editor)
+
+    @property
+    def _editor(self) -> CodeEditor:
+        editor = self.parent()
+        assert isinstance(editor, CodeEditor)
+        return editor
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            line = self._editor.cursorForPosition(QPoint(0, event.y())).blockNumber() + 1
+            texts = [badge.text for badge in self._editor.decorations.badges.get(line, [])]
+            QToolTip.showText(event.globalPos(), plain_tip("\n".join(filter(None, texts))), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        editor, colours = self._editor, theme().colours
+        height = editor.fontMetrics().height()
+        right = self.width() - editor.fontMetrics().horizontalAdvance("9")
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours.surface)
+            painter.setFont(editor.font())
+            for block, area in editor.visible_blocks():
+                line, top = block.blockNumber() + 1, round(area.top())
+                current = block == editor.textCursor().block()
+                painter.setPen(colours.text if current else colours.tint(colours.muted, 0.8))
+                painter.drawText(0, top, right, height, Qt.AlignmentFlag.AlignRight, str(line))
+                for badge in editor.decorations.badges.get(line, [])[:1]:
+                    tone_icon(badge.tone).paint(painter, 4, top, height, height)

@@ -1,0 +1,121 @@
+"""One open text, and its file on disk if it has one."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextDocumentLayout
+
+from engines.core import InputError, Source, read_source, write_file
+from gui.editor.file_bytes import FileBytes
+from gui.storage import documents_folder
+
+_BEYOND_UTF16_UNIT = re.compile("[\U00010000-\U0010ffff]")
+
+
+def same_text(one: Source, other: Source) -> bool:
+    """Equal, but for how bytes that are not UTF-8 were read."""
+    if one.text == other.text or len(one.text) != len(other.text):
+        return one.text == other.text
+    if "\ufffd" not in one.text and "\ufffd" not in other.text:
+        return False
+    return one.text.encode("ascii", "replace") == other.text.encode("ascii", "replace")
+
+
+def read_editable(path: Path) -> FileBytes:
+    """Raises InputError for a file that the engines would refuse too."""
+    read_source(path)
+    try:
+        return FileBytes(path.read_bytes())
+    except OSError as problem:
+        raise InputError.at(str(path), f"cannot read {path}: {problem.strerror}") from problem
+
+
+class Document(QObject):
+    """Offsets count characters as Python does; Qt's positions count UTF-16 units."""
+
+    edited = Signal()
+    renamed = Signal()
+
+    def __init__(self, title: str, stored: FileBytes, path: Path | None = None) -> None:
+        super().__init__()
+        self.title = title
+        self.path = path
+        self.stored = stored
+        # Results that were computed before Save As still point at an earlier name.
+        self.names = {self.name}
+        self.buffer = QTextDocument(self)
+        self.buffer.setDocumentLayout(QPlainTextDocumentLayout(self.buffer))
+        self.buffer.setPlainText(stored.text)
+        self.buffer.setModified(False)
+        self._take_snapshot(stored.text)
+        self.buffer.contentsChanged.connect(self._on_change)
+
+    @property
+    def name(self) -> str:
+        """The name of its Source: the full path, or the title until it is saved."""
+        return str(self.path or self.title)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.title).suffix.lower()
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else documents_folder()
+
+    @property
+    def modified(self) -> bool:
+        return self.buffer.isModified()
+
+    def source(self) -> Source:
+        return self._source
+
+    def shows(self, source: Source) -> bool:
+        """Whether spans into `source` are right for the text as it is now."""
+        return source.name in self.names and same_text(source, self._source)
+
+    def position_of(self, offset: int) -> int:
+        return offset + bisect_left(self._wide_offsets, offset)
+
+    def offset_of(self, position: int) -> int:
+        wide = self._wide_offsets
+        return position - bisect_left(range(len(wide)), position, key=lambda at: wide[at] + at)
+
+    def replace_text(self, text: str) -> None:
+        """One edit that can be undone."""
+        cursor = QTextCursor(self.buffer)
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+
+    def reload(self, stored: FileBytes) -> None:
+        self.stored = stored
+        self.replace_text(stored.text)
+        self.buffer.setModified(False)
+
+    def save(self, path: Path) -> None:
+        """Raises InputError, and then the old file is whole."""
+        data = self.stored.encode(self._source.text)
+        write_file(path, data)
+        self.stored = FileBytes(data)
+        self.buffer.setModified(False)
+        if path != self.path:
+            self.path, self.title = path, path.name
+            self.names.add(self.name)
+            self._take_snapshot(self._source.text)
+            self.renamed.emit()
+
+    def _on_change(self) -> None:
+        text = self.buffer.toRawText().replace("\u2029", "\n")
+        if text != self._source.text:  # Highlighting also counts as a change for Qt.
+            self._take_snapshot(text)
+            self.edited.emit()
+
+    def _take_snapshot(self, text: str) -> None:
+        self._source = Source(self.name, text)
+        wide = () if text.isascii() else _BEYOND_UTF16_UNIT.finditer(text)
+        self._wide_offsets = [match.start() for match in wide]

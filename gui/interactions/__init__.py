@@ -1,0 +1,1 @@
+"""The Traces panel, for interaction models."""

@@ -1,0 +1,1 @@
+"""Engine work in a child process: `worker` is the window's side, `child` the other."""

@@ -1,0 +1,103 @@
+"""The child process that runs jobs, one at a time. Nothing here imports Qt."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Protocol
+
+from engines.core import Budget, Diagnostic, InputError, OutOfBudget, StopReason
+
+if TYPE_CHECKING:
+    from ctypes import c_longlong
+
+
+class Channel(Protocol):
+    """One end of a multiprocessing pipe, on any platform."""
+
+    def send(self, obj: Any) -> None: ...
+    def recv(self) -> Any: ...
+    def poll(self, timeout: float | None = ...) -> bool: ...
+    def close(self) -> None: ...
+
+
+class Message(Enum):
+    PROGRESS = auto()
+    PARTIAL = auto()
+    RESULT = auto()
+    FAILURE = auto()
+
+
+@dataclass(frozen=True)
+class JobContext:
+    """The first argument of every job function.
+
+    `emit` hands a partial result to the window, and waits while the window is behind.
+    `kept` lasts from job to job. It is empty again if the child had to be replaced.
+    """
+
+    budget: Budget
+    emit: Callable[[object], None]
+    kept: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a job has no result: bad input, a limit or Stop, or else a fault of Triptych's."""
+
+    sentence: str
+    diagnostics: tuple[Diagnostic, ...] = ()
+    stopped: StopReason | None = None
+    details: str = ""
+
+    @classmethod
+    def stopped_by(cls, reason: StopReason) -> Failure:
+        if reason is StopReason.CANCELLED:
+            return cls("Stopped before the end.", stopped=reason)
+        return cls(f"No result, because {reason.phrase}.", stopped=reason)
+
+    @classmethod
+    def bad_input(cls, problem: InputError) -> Failure:
+        first = problem.diagnostics[0]
+        place = f"Line {first.line}: " if first.span else ""
+        return cls(f"{place}{first.message}", problem.diagnostics)
+
+
+def serve(channel: Channel, cancelled_job: c_longlong, noticed_job: c_longlong) -> None:
+    """Run jobs until the pipe closes. The two counters are shared with the window."""
+    kept: dict[str, Any] = {}
+    number = 0
+
+    def cancelled() -> bool:
+        if cancelled_job.value < number:
+            return False
+        noticed_job.value = number
+        return True
+
+    def emit(value: object) -> None:
+        channel.send((Message.PARTIAL, value))
+
+    while True:
+        number, function, arguments, seconds = channel.recv()
+        budget = Budget(
+            seconds,
+            cancelled=cancelled,
+            on_progress=lambda progress: channel.send((Message.PROGRESS, progress)),
+        )
+        try:
+            channel.send((Message.RESULT, function(JobContext(budget, emit, kept), *arguments)))
+        except Exception as problem:
+            channel.send((Message.FAILURE, _failure(problem)))
+
+
+def _failure(problem: Exception) -> Failure:
+    if isinstance(problem, InputError):
+        return Failure.bad_input(problem)
+    if isinstance(problem, OutOfBudget):
+        return Failure.stopped_by(problem.reason)
+    if isinstance(problem, MemoryError):
+        return Failure.stopped_by(StopReason.MEMORY)
+    details = "".join(traceback.format_exception(problem, limit=-40))
+    return Failure("Triptych met an internal error. Your file is unharmed.", details=details)

@@ -1,0 +1,1 @@
+"""The Proof panel, for Lustre."""

@@ -1,0 +1,1 @@
+"""Widgets that the three panels share."""

@@ -1,0 +1,107 @@
+"""The list of errors and warnings, and the checking that fills it while the user types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engines.core import Diagnostic, counted
+from gui.editor.decorations import tone_of
+from gui.jobs.diagnosis import diagnose
+from gui.jobs.worker import Job, Worker
+from gui.widgets.controls import label
+from gui.widgets.tables import Cell, RowTable
+from gui.window.tab import Tab
+
+_PAUSE_MILLISECONDS = 350
+_PATIENCE_MILLISECONDS = 5000
+
+
+class LiveChecker(QObject):
+    """Checks a tab's text after a pause in typing, in one child process for all tabs."""
+
+    checked = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self._tab: Tab | None = None
+        self._checked: object = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._check)
+        self._waited = 0
+
+    def watch(self, tab: Tab | None) -> None:
+        """Call when the current tab, its text or its companions may have changed."""
+        if tab is not self._tab:
+            self._tab, self._checked = tab, None
+        self._pause.start()
+
+    def close(self) -> None:
+        self._pause.stop()
+        self.worker.close()
+
+    def _check(self) -> None:
+        tab = self._tab
+        if tab is None or tab.language is None:
+            return
+        arguments = (tab.language.diagnose, tab.document.source(), *tab.panel.companions())
+        if arguments == self._checked:
+            return
+        # Stopping would cost a new child, so an older check gets a while to end by itself.
+        if self.worker.busy and self._waited < _PATIENCE_MILLISECONDS:
+            self._waited += _PAUSE_MILLISECONDS
+            self._pause.start()
+            return
+        self._waited, self._checked = 0, arguments
+        self.worker.abandon()
+        self.worker.submit(
+            Job(
+                diagnose,
+                arguments,
+                on_result=lambda diagnostics: self._show(tab, diagnostics),
+                on_failure=lambda failure: self._show(tab, failure.diagnostics),
+            )
+        )
+
+    def _show(self, tab: Tab, diagnostics: Sequence[Diagnostic]) -> None:
+        tab.diagnostics = diagnostics
+        self.checked.emit()
+
+
+class Problems(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.diagnostics: Sequence[Diagnostic] = ()
+        self.table = RowTable("Problems", ["Problem", "Where"], stretch=0)
+        self.table.horizontalHeader().hide()
+        self.table.row_chosen.connect(self._choose)
+        self.table.row_activated.connect(self._choose)
+        self.heading = label("", "heading")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 0, 10, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.heading)
+        layout.addWidget(self.table)
+
+    def show_diagnostics(self, diagnostics: Sequence[Diagnostic]) -> None:
+        errors = sum(each.severity == "error" for each in diagnostics)
+        tallies = [(errors, "error"), (len(diagnostics) - errors, "warning")]
+        summary = ", ".join(counted(number, noun) for number, noun in tallies if number)
+        self.heading.setText(f"Problems: {summary or 'none'}")
+        if diagnostics != self.diagnostics:
+            self.diagnostics = diagnostics
+            self.table.show_rows([_row(each) for each in diagnostics])
+
+    def _choose(self, row: int) -> None:
+        self.chosen.emit(self.diagnostics[row])
+
+
+def _row(diagnostic: Diagnostic) -> list[Cell]:
+    place = f"{PurePath(diagnostic.file).name}:{diagnostic.line}:{diagnostic.column}"
+    return [Cell(diagnostic.message, tone_of(diagnostic)), Cell(place, muted=True)]
