@@ -48,6 +48,9 @@ class Report:
     data: Mapping[str, object] = field(default_factory=dict)
     diagnostics: Sequence[Diagnostic] = ()
 
+    def as_json(self) -> dict[str, object]:
+        return {**self.data, "diagnostics": [each.as_json() for each in self.diagnostics]}
+
 
 @dataclass(frozen=True)
 class Context:

@@ -105,10 +105,7 @@ def _print(report: Report, as_json: bool) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     for diagnostic in report.diagnostics:
         print(diagnostic.render(), file=sys.stderr)
-    text = report.text.rstrip("\n")
-    if as_json:
-        diagnostics = [diagnostic.as_json() for diagnostic in report.diagnostics]
-        text = json.dumps({**report.data, "diagnostics": diagnostics})
+    text = json.dumps(report.as_json()) if as_json else report.text.rstrip("\n")
     try:
         if text:
             print(text, flush=True)

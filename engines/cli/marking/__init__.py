@@ -1,0 +1,1 @@
+"""The parts of `batch`: running one command per file, and the table of results."""
