@@ -1,0 +1,161 @@
+"""Collects the variables, equations, constraints and properties of one system."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from engines.core import Budget, InputError, Span
+from engines.lustre.lowering.causality import in_order
+from engines.lustre.system import (
+    Call,
+    Constraint,
+    Equation,
+    Expr,
+    Instance,
+    Pre,
+    Property,
+    Role,
+    System,
+    Var,
+    Variable,
+    leaves,
+)
+from engines.lustre.typecheck.catalogue import Catalogue
+from engines.lustre.typecheck.types import Scalar, Type
+
+MAX_VARIABLES = 200_000
+MAX_OPERATIONS = 2_000_000
+_MOST_ERRORS = 30
+_OPERATIONS_PER_POLL = 1024
+
+
+class Typed(NamedTuple):
+    """A Lustre value: one expression for each scalar of its type."""
+
+    type: Type
+    exprs: tuple[Expr, ...]
+
+
+class Abandoned(Exception):
+    """Lowering stops altogether; the builder's `errors` say why."""
+
+
+class Builder:
+    def __init__(self, catalogue: Catalogue, budget: Budget) -> None:
+        self.catalogue = catalogue
+        self.variables: dict[str, Variable] = {}
+        self.equations: dict[str, Equation] = {}
+        self.constraints: list[Constraint] = []
+        self.properties: list[Property] = []
+        self.instances: list[Instance] = []
+        self.errors: list[InputError] = []
+        self.aliases: dict[str, Type | None] = {}
+        self.memories: dict[tuple[int, int, Expr], Var] = {}
+        self.surroundings: dict[tuple[Expr, ...], Var] = {}
+        self.applications: dict[Call, Var] = {}
+        self._hidden_reads: dict[str, list[str]] = {}
+        self._names: Counter[str] = Counter()
+        self._paths: Counter[str] = Counter()
+        self._budget = budget
+        self._operations = 0
+
+    def spend(self, span: Span, operations: int = 1) -> None:
+        before, self._operations = self._operations, self._operations + operations
+        if before // _OPERATIONS_PER_POLL != self._operations // _OPERATIONS_PER_POLL:
+            self._budget.check()
+            if self._operations > MAX_OPERATIONS or len(self.variables) > MAX_VARIABLES:
+                limit = f"{MAX_VARIABLES:,} streams or {MAX_OPERATIONS:,} operations"
+                message = f"with its calls and arrays unfolded, the model passes {limit}"
+                self.errors.append(InputError.at(span, message))
+                raise Abandoned
+
+    def report(self, problem: InputError) -> None:
+        """Note an error and carry on, so that one pass finds several."""
+        if all(str(known) != str(problem) for known in self.errors):
+            self.errors.append(problem)
+        if len(self.errors) >= _MOST_ERRORS:
+            raise Abandoned
+
+    def instance_prefix(self, path: str) -> str:
+        return _unique(path, self._paths) + "."
+
+    def declare(self, name: str | None, scalar: Scalar, role: Role, span: Span, owner: int) -> Var:
+        self.spend(span)
+        name = _unique(name, self._names) if name else f"%{len(self.variables)}"
+        self.variables[name] = Variable(
+            name,
+            scalar.sort,
+            role,
+            span,
+            owner,
+            scalar.name,
+            scalar.low,
+            scalar.high,
+            scalar.labels,
+        )
+        return Var(name, scalar.sort)
+
+    def define(self, target: Expr, expr: Expr | Call, span: Span) -> None:
+        assert isinstance(target, Var)
+        self.equations[target.name] = Equation(target.name, expr, span)
+
+    def depend(self, outputs: Iterable[Expr], inputs: Iterable[Expr]) -> None:
+        """An imported node may read any input at once, though no equation shows it."""
+        self._hidden_reads |= dict.fromkeys(_names(outputs), _names(inputs))
+
+    def sources(self, exprs: Iterable[Expr], stop_at: Collection[Expr]) -> set[Expr]:
+        """The leaves that the expressions read at the same step, short of `stop_at`."""
+        found: set[Expr] = set()
+        pending = [leaf for expr in exprs for leaf in leaves(expr)]
+        while pending:
+            leaf = pending.pop()
+            if leaf not in found and leaf not in stop_at:
+                found.add(leaf)
+                if isinstance(leaf, Var) and leaf.name in self.equations:
+                    pending += leaves(self.equations[leaf.name].expr)
+        return found
+
+    def finish(self) -> System:
+        """Raises InputError for a causality cycle."""
+        reads = dict(self._hidden_reads)
+        mentions: dict[str, list[str]] = {}
+        for name, equation in self.equations.items():
+            found = [leaf for leaf in leaves(equation.expr) if isinstance(leaf, Var | Pre)]
+            reads[name] = [leaf.name for leaf in found if type(leaf) is Var]
+            mentions[name] = [leaf.name for leaf in found]
+        ordered = in_order(reads, self.equations, self.variables)
+        used = self._used(mentions)
+        return System(
+            self.instances[0].node,
+            {name: variable for name, variable in self.variables.items() if name in used},
+            tuple(equation for equation in ordered if equation.name in used),
+            tuple(self.constraints),
+            tuple(self.properties),
+            tuple(self.instances),
+        )
+
+    def _used(self, mentions: dict[str, list[str]]) -> set[str]:
+        """All but the helpers of branches that were folded away."""
+        claims: Sequence[Constraint | Property] = [*self.constraints, *self.properties]
+        pending = [name for name, each in self.variables.items() if each.role.declared]
+        pending += [claim.variable for claim in claims]
+        pending += [instance.clock for instance in self.instances if instance.clock]
+        used: set[str] = set()
+        while pending:
+            name = pending.pop()
+            if name not in used:
+                used.add(name)
+                pending += mentions.get(name, ())
+        return used
+
+
+def _names(exprs: Iterable[Expr]) -> list[str]:
+    return [expr.name for expr in exprs if isinstance(expr, Var)]
+
+
+def _unique(name: str, uses: Counter[str]) -> str:
+    """The name itself the first time, then `name~2` and so on."""
+    uses[name] += 1
+    return name if uses[name] == 1 else _unique(f"{name}~{uses[name]}", uses)

@@ -1,0 +1,240 @@
+"""From source text to the systems of its main nodes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from engines.core import (
+    Budget,
+    Diagnostic,
+    InputError,
+    NotSupported,
+    Source,
+    Span,
+    did_you_mean,
+    warning,
+)
+from engines.lustre.lowering import declarations, nodes
+from engines.lustre.lowering.builder import Abandoned, Builder
+from engines.lustre.lowering.frame import Frame
+from engines.lustre.syntax import parse, tree
+from engines.lustre.system import Property, PropertyKind, Role, Sort, System
+from engines.lustre.typecheck.catalogue import Catalogue, catalogue
+
+
+class Model(NamedTuple):
+    """One system for each main node."""
+
+    systems: tuple[System, ...]
+    warnings: tuple[Diagnostic, ...]
+
+
+class Outline(NamedTuple):
+    """What an editor needs: the nodes in order, the main ones, and all errors and warnings."""
+
+    nodes: tuple[str, ...]
+    mains: tuple[str, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def load(source: Source, node: str | None = None, budget: Budget | None = None) -> Model:
+    """The main nodes that have something to check. Raises InputError if none has.
+
+    They are `node`, or else those marked --%MAIN, or else those that no node calls.
+    """
+    budget = budget or Budget()
+    known = catalogue(parse(source, budget))
+    mains = _main_nodes(known, source, node)
+    model = _lower_program(known, mains, budget)
+    systems = [system for system in _with_properties(model.systems, known) if system.properties]
+    if not systems:
+        raise InputError.at(
+            mains[-1].name.span,
+            f"nothing to check in '{mains[-1].name.text}': add --%PROPERTY, a check or a "
+            "contract, or give it a single output of type bool",
+        )
+    unchecked = () if node else _unchecked(known, mains)
+    return Model(_uniquely_named(systems), _in_order([*model.warnings, *unchecked]))
+
+
+def load_node(source: Source, node: str | None = None, budget: Budget | None = None) -> Model:
+    """Only `node`, or the last main node, with or without properties: what a simulator runs."""
+    budget = budget or Budget()
+    known = catalogue(parse(source, budget))
+    model = _lower_program(known, _main_nodes(known, source, node)[-1:], budget)
+    return Model(_uniquely_named(_with_properties(model.systems, known)), _in_order(model.warnings))
+
+
+def outline(source: Source, budget: Budget | None = None) -> Outline:
+    """Checks the whole program without a solver. Bad input is no exception here."""
+    budget = budget or Budget()
+    known, mains = None, []
+    try:
+        known = catalogue(parse(source, budget))
+        mains = _main_nodes(known, source, None) if known.nodes else []
+        found = [*_lower_program(known, mains, budget).warnings, *_unchecked(known, mains)]
+    except InputError as problem:
+        found = [*problem.diagnostics, *(known.warnings if known else ())]
+    names = tuple(known.nodes) if known else ()
+    return Outline(names, tuple(main.name.text for main in mains), _in_order(found))
+
+
+def _main_nodes(known: Catalogue, source: Source, chosen: str | None) -> list[tree.Node]:
+    if chosen is not None:
+        if chosen not in known.nodes:
+            hint = did_you_mean(chosen, known.nodes)
+            raise InputError.at(source.name, f"there is no node '{chosen}'{hint}")
+        return [known.nodes[chosen]]
+    if not known.nodes:
+        raise InputError.at(source.name, "this file has no node")
+    marked = [node for node in known.nodes.values() if node.body and node.body.is_main]
+    roots = _roots(known)
+    own_roots = [node for node in roots if node.span.source is source]
+    # Only recursion leaves no root, and lowering any node then reports it.
+    return marked or own_roots or roots or list(known.nodes.values())[-1:]
+
+
+def _roots(known: Catalogue) -> list[tree.Node]:
+    called = {callee for callees in known.callees.values() for callee in callees}
+    return [node for name, node in known.nodes.items() if name not in called]
+
+
+def _lower_program(known: Catalogue, mains: Sequence[tree.Node], budget: Budget) -> Model:
+    """Lowers the main nodes, and the rest of the program for its errors alone."""
+    errors: list[InputError] = []
+    systems: list[System] = []
+    skipped: list[InputError] = []
+    for main in mains:
+        system, problems = _lower_node(known, main, budget)
+        systems += [system] if system else []
+        unsupported = all(isinstance(problem, NotSupported) for problem in problems)
+        harmless = unsupported and not _annotated(known, known.reached_from([main.name.text]))
+        (skipped if harmless else errors).extend(problems)
+    if not systems:
+        errors += skipped
+    reached = known.reached_from(main.name.text for main in mains)
+    others = []
+    for node in [*_roots(known), *known.nodes.values(), *known.contracts.values()]:
+        if node.kind == "contract" or node.name.text not in reached:
+            others += _lower_node(known, node, budget)[1]
+            reached |= known.reached_from([node.name.text] if node.kind != "contract" else [])
+    others += _check_globals(known, budget)
+    errors += [problem for problem in others if not isinstance(problem, NotSupported)]
+    if errors:
+        found = _in_order(each for problem in errors for each in problem.diagnostics)
+        only_unsupported = all(isinstance(problem, NotSupported) for problem in errors)
+        raise (NotSupported if only_unsupported else InputError)(*found)
+    notes = [
+        warning(each.where, f"{each.message}; this node is left out")
+        for problem in skipped
+        for each in problem.diagnostics
+    ]
+    return Model(tuple(systems), (*known.warnings, *notes))
+
+
+def _lower_node(
+    known: Catalogue, node: tree.Node, budget: Budget
+) -> tuple[System | None, list[InputError]]:
+    builder = Builder(known, budget)
+    systems = []
+
+    def work(frame: Frame) -> None:
+        nodes.instantiate(frame, node, node.name.span, None)
+        if not builder.errors:
+            systems.append(builder.finish())
+
+    _attempt(declarations.global_frame(builder, node.name.span), work)
+    return (systems[0] if systems else None), builder.errors
+
+
+def _check_globals(known: Catalogue, budget: Budget) -> list[InputError]:
+    aliases = [alias.name for alias in known.types.values()]
+    constants = [each.name for each in known.constants.values()]
+    if not aliases and not constants:
+        return []
+
+    def work(frame: Frame) -> None:
+        nodes.each_statement(frame, aliases, declarations.resolve)
+        nodes.each_statement(frame, constants, lambda here, name: here.scope.look_up(name))
+
+    builder = Builder(known, budget)
+    _attempt(declarations.global_frame(builder, (aliases + constants)[0].span), work)
+    return builder.errors
+
+
+def _attempt(frame: Frame, work: Callable[[Frame], None]) -> None:
+    try:
+        work(frame)
+    except Abandoned:
+        pass
+    except InputError as problem:
+        frame.builder.errors.append(problem)
+    except RecursionError:
+        frame.builder.errors.append(InputError.at(frame.statement, "this is nested too deeply"))
+
+
+def _annotated(known: Catalogue, names: Iterable[str]) -> list[Span]:
+    """The first property or contract of each of these nodes that has one."""
+    spans = []
+    for node in (known.nodes[name] for name in names):
+        if node.body and (first := next(iter(node.body.checks), node.contract)):
+            spans.append(first.span)
+    return spans
+
+
+def _unchecked(known: Catalogue, mains: Sequence[tree.Node]) -> list[Diagnostic]:
+    reached = known.reached_from(main.name.text for main in mains)
+    return [
+        warning(span, f"this is not checked, because no main node calls '{name}'")
+        for name in known.nodes
+        if name not in reached
+        for span in _annotated(known, [name])
+    ]
+
+
+def _with_properties(systems: Sequence[System], known: Catalogue) -> list[System]:
+    """With no property annotated, a lone Boolean output is the property, as in Loustrini."""
+    kinds = {each.kind for system in systems for each in system.properties}
+    if kinds - {PropertyKind.RANGE}:
+        return list(systems)
+    return [_with_output_property(system, known.nodes[system.node]) for system in systems]
+
+
+def _with_output_property(system: System, node: tree.Node) -> System:
+    output = system.variables.get(node.outputs[0].name.text) if len(node.outputs) == 1 else None
+    if not (node.body and output and output.role is Role.OUTPUT and output.sort is Sort.BOOL):
+        return system
+    claim = Property(output.name, output.name, PropertyKind.OUTPUT, output.span)
+    return replace(system, properties=(claim, *system.properties))
+
+
+def _uniquely_named(systems: Sequence[System]) -> tuple[System, ...]:
+    uses: Counter[str] = Counter()
+
+    def renamed(system: System, claim: Property) -> Property:
+        name = f"{system.node}: {claim.name}" if len(systems) > 1 else claim.name
+        while uses[name]:
+            uses[name] += 1
+            name = f"{name} ({uses[name]})"
+        uses[name] += 1
+        return claim._replace(name=name)
+
+    def own_first(system: System) -> list[Property]:
+        return sorted(
+            system.properties, key=lambda each: (each.kind is PropertyKind.RANGE, each.instance)
+        )
+
+    return tuple(
+        replace(system, properties=tuple(renamed(system, claim) for claim in own_first(system)))
+        for system in systems
+    )
+
+
+def _in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    distinct = {each.headline: each for each in diagnostics}.values()
+    return tuple(
+        sorted(distinct, key=lambda each: (each.severity, each.file, each.line, each.column))
+    )

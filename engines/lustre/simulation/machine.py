@@ -1,0 +1,140 @@
+"""Runs a system step by step. It is plain on purpose: every counterexample must pass it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from engines.core import Budget, StopReason
+from engines.lustre.simulation.trace import Trace
+from engines.lustre.system import (
+    MEANING,
+    Apply,
+    Call,
+    Const,
+    Expr,
+    Op,
+    Pre,
+    Sort,
+    System,
+    Value,
+    Var,
+    Variable,
+)
+
+Values = Mapping[str, Value]
+
+# A stream that squares itself would fill the memory within some thirty steps.
+MAX_VALUE_BITS = 100_000
+MAX_CELLS = 50_000_000
+_EQUATIONS_PER_POLL = 4096
+
+
+def evaluate(expr: Expr, now: Values, before: Values | None) -> Value:
+    """`before` is None at step 0."""
+    if type(expr) is Var:
+        return now[expr.name]
+    if type(expr) is Const:
+        return expr.value
+    if type(expr) is Apply:
+        if expr.op is Op.ITE:
+            taken = 1 if evaluate(expr.args[0], now, before) else 2
+            return evaluate(expr.args[taken], now, before)
+        result: Value = MEANING[expr.op](*[evaluate(arg, now, before) for arg in expr.args])
+        return result
+    if type(expr) is Pre:
+        assert before is not None, f"'pre {expr.name}' is read at step 0"
+        return before[expr.name]
+    return before is None
+
+
+def default_value(variable: Variable) -> Value:
+    """False, or the number nearest to 0 that its type allows."""
+    lowest = max(0, variable.low or 0)
+    return _as_sort(lowest if variable.high is None else min(lowest, variable.high), variable.sort)
+
+
+def replay(
+    system: System,
+    steps: Sequence[Values],
+    previous: Values | None = None,
+    budget: Budget | None = None,
+) -> Trace:
+    """The run in which the free variables and unknown functions have the given values.
+
+    A missing value gets a default. With `previous`, the values of the step before, the run
+    starts in mid-course. If the budget runs out, the trace is short and says why.
+    """
+    machine = _Machine(system, budget or Budget())
+    start = None if previous is None else machine.completed(previous)
+    rows = machine.run(steps, start)
+    if machine.guessed and machine.told and not machine.stopped:
+        # A guess may have taken the place of a result that was given later in the run.
+        machine.results = dict(machine.told)
+        rows = machine.run(steps, start)
+    return Trace(system, tuple(rows), start, machine.stopped)
+
+
+def _as_sort(value: Value, sort: Sort) -> Value:
+    return bool(value) if sort is Sort.BOOL else int(value) if sort is Sort.INT else Fraction(value)
+
+
+class _Machine:
+    def __init__(self, system: System, budget: Budget) -> None:
+        self._system = system
+        self._budget = budget
+        self._defaults = {name: default_value(each) for name, each in system.variables.items()}
+        self.results: dict[tuple[object, ...], Value] = {}
+        self.told: dict[tuple[object, ...], Value] = {}
+        self.guessed = False
+        self.stopped: StopReason | None = None
+
+    def completed(self, given: Values) -> dict[str, Value]:
+        return {name: self._given(name, given) for name in self._defaults}
+
+    def _given(self, name: str, given: Values) -> Value:
+        if name not in given:
+            return self._defaults[name]
+        return _as_sort(given[name], self._system.variables[name].sort)
+
+    def run(self, steps: Sequence[Values], before: Values | None) -> list[tuple[Value, ...]]:
+        rows: list[tuple[Value, ...]] = []
+        for given in steps:
+            self._budget.report("Simulating", len(rows), len(steps))
+            if len(rows) * len(self._defaults) > MAX_CELLS:
+                self.stopped = StopReason.SIZE
+            before = None if self.stopped else self._step(given, before)
+            if before is None:
+                break
+            rows.append(tuple(map(before.__getitem__, self._defaults)))
+        return rows
+
+    def _step(self, given: Values, before: Values | None) -> Values | None:
+        self.stopped = self._budget.exhausted()
+        now = {each.name: self._given(each.name, given) for each in self._system.free}
+        for count, (name, expr, _) in enumerate(self._system.equations, 1):
+            if isinstance(expr, Call):
+                application = (expr.function, *[evaluate(arg, now, before) for arg in expr.args])
+                value = self._result(application, name, given)
+            else:
+                value = evaluate(expr, now, before)
+            now[name] = value
+            if expr.sort is not Sort.BOOL and _bits(value) > MAX_VALUE_BITS:
+                self.stopped = StopReason.SIZE
+            elif count % _EQUATIONS_PER_POLL == 0:
+                self.stopped = self.stopped or self._budget.exhausted()
+            if self.stopped:
+                break
+        return None if self.stopped else now
+
+    def _result(self, application: tuple[object, ...], name: str, given: Values) -> Value:
+        value = self._given(name, given)
+        if name in given:
+            self.told.setdefault(application, value)
+        elif application not in self.results:
+            self.guessed = True
+        return self.results.setdefault(application, value)
+
+
+def _bits(value: Value) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length()

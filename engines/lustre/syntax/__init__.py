@@ -1,0 +1,5 @@
+"""From Lustre text to a syntax tree."""
+
+from engines.lustre.syntax.parser import parse
+
+__all__ = ["parse"]

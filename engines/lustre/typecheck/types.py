@@ -1,0 +1,137 @@
+"""The types of Lustre values. A value of any type is a row of scalars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from engines.core import InputError, Span
+from engines.lustre.system import Sort
+
+MAX_SCALARS = 50_000
+
+
+class Scalar(NamedTuple):
+    """A machine integer has a `width`, and an enumeration has `labels`."""
+
+    name: str
+    sort: Sort
+    low: int | None = None
+    high: int | None = None
+    labels: tuple[str, ...] = ()
+    width: int = 0
+
+    @property
+    def size(self) -> int:
+        return 1
+
+    @property
+    def signed(self) -> bool:
+        return bool(self.low)
+
+    @property
+    def is_subrange(self) -> bool:
+        return not self.labels and not self.width and (self.low, self.high) != (None, None)
+
+    @property
+    def base(self) -> Scalar:
+        """The type without its subrange."""
+        return self if self.labels or self.width or self.sort is not Sort.INT else INT
+
+
+class Compound(NamedTuple):
+    """`kind` is array, record or tuple. Only a record has `fields`, one for each item."""
+
+    name: str
+    kind: str
+    items: tuple[Type, ...]
+    fields: tuple[str, ...]
+    size: int
+
+    def part(self, position: int) -> slice:
+        """Where an item's scalars lie in the row."""
+        size = self.items[position].size
+        if self.kind == "array":
+            return slice(position * size, (position + 1) * size)
+        start = sum(item.size for item in self.items[:position])
+        return slice(start, start + size)
+
+
+Type = Scalar | Compound
+
+BOOL = Scalar("bool", Sort.BOOL)
+INT = Scalar("int", Sort.INT)
+REAL = Scalar("real", Sort.REAL)
+
+
+def machine(signed: bool, width: int) -> Scalar:
+    low = -(2 ** (width - 1)) if signed else 0
+    usual = f"{'int' if signed else 'uint'}{width}"
+    name = usual if width in (8, 16, 32, 64) else f"{'sint' if signed else 'uint'}<{width}>"
+    return Scalar(name, Sort.INT, low, low + 2**width - 1, width=width)
+
+
+PREDEFINED: Mapping[str, Scalar] = {
+    each.name: each
+    for each in (
+        BOOL,
+        INT,
+        REAL,
+        *(machine(signed, width) for signed in (True, False) for width in (8, 16, 32, 64)),
+    )
+}
+
+
+def subrange(low: int | None, high: int | None) -> Scalar:
+    bounds = ", ".join("*" if bound is None else str(bound) for bound in (low, high))
+    return Scalar(f"subrange [{bounds}] of int", Sort.INT, low, high)
+
+
+def enumeration(labels: Sequence[str]) -> Scalar:
+    return Scalar(f"enum {{ {', '.join(labels)} }}", Sort.INT, 0, len(labels) - 1, tuple(labels))
+
+
+def array(item: Type, length: int, span: Span) -> Compound:
+    size = _within_limit(max(item.size, 1) * length, span) and item.size * length
+    return Compound(f"{item.name}^{length}", "array", (item,) * length, (), size)
+
+
+def record(fields: Mapping[str, Type], span: Span) -> Compound:
+    name = "struct { " + "; ".join(f"{name}: {each.name}" for name, each in fields.items()) + " }"
+    size = _within_limit(sum(each.size for each in fields.values()), span)
+    return Compound(name, "record", tuple(fields.values()), tuple(fields), size)
+
+
+def tuple_of(items: Sequence[Type], span: Span) -> Compound:
+    size = _within_limit(sum(item.size for item in items), span)
+    return Compound(f"[{', '.join(item.name for item in items)}]", "tuple", tuple(items), (), size)
+
+
+def _within_limit(size: int, span: Span) -> int:
+    if size > MAX_SCALARS:
+        raise InputError.at(span, f"this holds more than the limit of {MAX_SCALARS:,} values")
+    return size
+
+
+def compatible(one: Type, other: Type) -> bool:
+    """Whether they are the same but for subranges and the names of aliases."""
+    if one is other:
+        return True
+    if isinstance(one, Scalar) and isinstance(other, Scalar):
+        return one.base[1:] == other.base[1:]
+    if isinstance(one, Scalar) or isinstance(other, Scalar):
+        return False
+    if (one.kind, one.fields, len(one.items)) != (other.kind, other.fields, len(other.items)):
+        return False
+    distinct = 1 if one.kind == "array" else len(one.items)
+    return all(map(compatible, one.items[:distinct], other.items))
+
+
+def scalars(whole: Type, path: str = "") -> Iterator[tuple[str, Scalar]]:
+    """Each scalar of the row, with the text that selects it, such as `.x[2]`."""
+    if isinstance(whole, Scalar):
+        yield path, whole
+        return
+    for position, item in enumerate(whole.items):
+        step = f".{whole.fields[position]}" if whole.fields else f"[{position}]"
+        yield from scalars(item, path + step)
