@@ -23,7 +23,15 @@ from engines.cli.commands import (
     usage_error,
 )
 from engines.cli.terminal import Terminal
-from engines.core import DEFAULT_MEMORY_BYTES, InputError, OutOfBudget, StopReason, error, warning
+from engines.core import (
+    DEFAULT_MEMORY_BYTES,
+    InputError,
+    OutOfBudget,
+    StopReason,
+    error,
+    use_packaged_z3,
+    warning,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,6 +40,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    use_packaged_z3()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         arguments = parse_arguments(words)

@@ -30,6 +30,7 @@ from engines.core.files import write_file
 from engines.core.grammar import Grammar, span_of
 from engines.core.lazy import lazy_names
 from engines.core.processes import available_cores, end_process_tree, serve_parent
+from engines.core.solver_library import use_packaged_z3
 from engines.core.source import MAX_LOG_BYTES, MAX_MODEL_BYTES, Source, Span
 from engines.core.source_files import read_source
 from engines.core.stack import start_with_deep_stack, with_deep_stack
@@ -61,6 +62,7 @@ __all__ = [
     "serve_parent",
     "span_of",
     "start_with_deep_stack",
+    "use_packaged_z3",
     "warning",
     "with_deep_stack",
     "write_file",

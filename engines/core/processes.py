@@ -8,6 +8,7 @@ import signal
 import threading
 from collections.abc import Callable
 
+from engines.core.solver_library import use_packaged_z3
 from engines.core.stack import with_deep_stack
 
 
@@ -24,6 +25,7 @@ def serve_parent(work: Callable[..., None], *arguments: object) -> None:
     import multiprocessing
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    use_packaged_z3()
     parent = multiprocessing.parent_process()
 
     def end_with_parent() -> None:

@@ -1,0 +1,55 @@
+# Builds `triptych` and `triptych-cli` over one folder. packaging/build.py runs it.
+import os
+import sys
+from pathlib import Path
+
+sys.path[:0] = [SPECPATH, str(Path(SPECPATH).parent)]
+
+import contents
+import for_macos
+from product import ICON_FILES, IDENTIFIER, NOTICES_NAME, PACKAGING, PROJECT, VERSION
+
+notices = Path(workpath) / NOTICES_NAME
+contents.write_notices(notices)
+
+programs = {"triptych": "start_window", "triptych-cli": "start_cli"}
+analysis = Analysis(
+    [str(PACKAGING / f"{script}.py") for script in programs.values()],
+    pathex=[str(PROJECT)],
+    hiddenimports=contents.own_modules(),
+    binaries=contents.z3_library(),
+    datas=[*contents.own_data(), (str(notices), "resources/licences")],
+    excludes=contents.UNUSED_MODULES,
+    # The modules lie beside the programs, once, and not inside each of them.
+    noarchive=True,
+)
+modules = PYZ(analysis.pure)
+on_macos = sys.platform == "darwin"
+icon = str(ICON_FILES / ("triptych.icns" if on_macos else "triptych.ico"))
+# Only the window needs Qt's start-up hook.
+not_for = {"triptych": {"start_cli"}, "triptych-cli": {"start_window", "pyi_rth_pyside6"}}
+executables = [
+    EXE(
+        modules,
+        [script for script in analysis.scripts if script[0] not in not_for[name]],
+        name=name,
+        console=name == "triptych-cli",
+        exclude_binaries=True,
+        icon=None if sys.platform == "linux" else icon,
+        codesign_identity=os.environ.get("MACOS_SIGNING_IDENTITY") or None,
+        entitlements_file=str(for_macos.ENTITLEMENTS) if on_macos else None,
+    )
+    for name in programs
+]
+files = [entry for entry in analysis.binaries + analysis.datas if contents.is_wanted(*entry[:2])]
+folder = COLLECT(*executables, files, name="triptych")
+
+if on_macos:
+    BUNDLE(
+        folder,
+        name="Triptych.app",
+        icon=icon,
+        bundle_identifier=IDENTIFIER,
+        version=VERSION,
+        info_plist=for_macos.info_plist(),
+    )
