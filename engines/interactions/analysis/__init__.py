@@ -1,0 +1,1 @@
+"""Searching for a run of the model that explains a multi-trace."""

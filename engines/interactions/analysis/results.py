@@ -1,0 +1,107 @@
+"""What an analysis is asked, and what it answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engines.core import Diagnostic, Span, StopReason
+from engines.interactions.syntax.tree import Kind
+from engines.interactions.traces.events import Action, Event
+
+
+class Verdict(StrEnum):
+    PASS = "Pass"
+    WEAK_PASS = "WeakPass"
+    INCONCLUSIVE = "Inconc"
+    WEAK_FAIL = "WeakFail"
+    FAIL = "Fail"
+
+
+class Coverage(StrEnum):
+    """How much of a run of the model the logs show."""
+
+    ACCEPTED = "accepted"
+    PREFIX = "prefix"
+    MULTI_PREFIX = "multi-prefix"
+    SLICE = "slice"
+
+
+class Search(StrEnum):
+    FAST = "fast"
+    PLAIN = "plain"
+
+
+@dataclass(frozen=True)
+class AnalysisOptions:
+    """`kind` overrides the model's own. With `slices`, simulate lets logs start late.
+
+    Without `max_states`, the limit on states grows with the length of the trace.
+    """
+
+    kind: Kind | None = None
+    search: Search = Search.FAST
+    slices: bool = False
+    max_states: int | None = None
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """An event that the model allows. In `text`, # is a value that is not fixed.
+
+    `arrows` are the spans of the messages that offer it.
+    """
+
+    text: str
+    actions: tuple[Action, ...]
+    arrows: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why an arrow refused an event. `span` is the guard or the argument."""
+
+    message: str
+    span: Span
+    arrow: Span
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first event that cannot be explained: number `position`, from 1, of log `log_index`.
+
+    If the logs end too early, there is no `event`, and `position` is one past the log's end.
+    `expected` is cut off when there are many; `expected_count` is the true number.
+    """
+
+    log_index: int
+    log: str
+    position: int
+    file: str
+    line: int
+    event: Event | None
+    expected: tuple[Expectation, ...]
+    expected_count: int
+    causes: tuple[Cause, ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`explained` counts, for each log, the events that the best attempt got through.
+
+    `awaited` is what may happen next after a prefix. `stopped` is set if a limit or the user
+    ended the search.
+    """
+
+    verdict: Verdict
+    sentence: str
+    events: int
+    states: int
+    seconds: float
+    explained: tuple[int, ...]
+    coverage: Coverage | None = None
+    failure: Failure | None = None
+    awaited: tuple[Expectation, ...] = ()
+    awaited_count: int = 0
+    stopped: StopReason | None = None
+    warnings: tuple[Diagnostic, ...] = ()

@@ -1,0 +1,1 @@
+"""From the text of signatures, interactions and configurations to a checked Model."""

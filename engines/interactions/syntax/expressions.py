@@ -1,0 +1,116 @@
+"""Expressions, guards and assignments, with their types checked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from engines.core import counted
+from engines.interactions.syntax.parsing import Node, ParsedFile, unknown_name
+from engines.interactions.syntax.tree import (
+    Argument,
+    Assignment,
+    Clause,
+    DataType,
+    Expression,
+    Fresh,
+    Guard,
+    Literal,
+    Operation,
+    Parameter,
+    Signature,
+    Variable,
+)
+from engines.interactions.syntax.values import TRUTHS, fits, read_value, type_of
+
+_SPELLINGS = {
+    **{"==": "=", "≠": "!=", "≤": "<=", "≥": ">="},
+    **{"/\\": "and", "∧": "and", "\\/": "or", "∨": "or", "!": "not", "¬": "not"},
+}
+
+
+@dataclass(frozen=True)
+class ExpressionReader:
+    """`parameters` are those of the message in hand; None where `$0` has no meaning."""
+
+    file: ParsedFile
+    signature: Signature
+    parameters: tuple[Parameter, ...] | None = None
+
+    def clause(self, tree: Node) -> Clause:
+        if tree.data == "guard":
+            return Guard(self.of_type(tree.children[0], DataType.BOOL), self.file.span(tree))
+        return self.assignment(tree, *tree.children)
+
+    def assignment(self, tree: Node, name: Node, value: Node | None = None) -> Assignment:
+        """Without a value, it resets a clock."""
+        span = self.file.span(tree)
+        variable = self.file.known(name, self.signature.variables, "variable")
+        data_type = self.signature.variables[variable]
+        if value is not None:
+            return Assignment(variable, self.of_type(value, data_type), span)
+        if data_type is not DataType.CLOCK:
+            raise self.file.fault(name, f"only a Clock can be reset, and '{name}' is {data_type}")
+        return Assignment(variable, Literal(0, span), span)
+
+    def of_type(self, tree: Node, wanted: DataType) -> Expression:
+        if tree.data == "fresh":
+            return Fresh(self.file.span(tree))
+        expression, found = self._typed(tree, 0)
+        self._expect(tree, found, wanted)
+        return expression
+
+    def _expect(self, tree: Node, found: DataType, wanted: DataType) -> None:
+        if not fits(found, wanted):
+            needed = "a number" if wanted is DataType.FLOAT else wanted
+            raise self.file.fault(tree, f"this is {found}, but {needed} is needed here")
+
+    def _typed(self, tree: Node, depth: int) -> tuple[Expression, DataType]:
+        self.file.check_depth(tree, depth)
+        if tree.data in ("unary", "binary"):
+            return self._operation(tree, depth)
+        token = tree.children[0]
+        span = self.file.span(token)
+        variables = self.signature.variables
+        if tree.data == "argument":
+            return self._argument(token)
+        if tree.data == "variable" and (token in variables or token not in TRUTHS):
+            return Variable(self.file.known(token, variables, "variable"), span), variables[token]
+        try:
+            value = read_value(str(token))
+        except ValueError as problem:
+            raise self.file.fault(token, str(problem)) from None
+        return Literal(value, span), type_of(value)
+
+    def _argument(self, token: Node) -> tuple[Expression, DataType]:
+        if self.parameters is None:
+            raise self.file.fault(token, f"{token} has no value yet; use it after the lifeline")
+        positions = {str(position): position for position in range(len(self.parameters))}
+        named = {part.name: index for index, part in enumerate(self.parameters) if part.name}
+        position = (positions | named).get(token[1:])
+        if position is None:
+            carried = counted(len(self.parameters), "argument")
+            complaint = f"there is no {token}: this message has {carried}, counted from $0"
+            if not token[1:].isdecimal():
+                complaint = unknown_name("argument", token[1:], named)
+            raise self.file.fault(token, complaint)
+        return Argument(position, self.file.span(token)), self.parameters[position].type
+
+    def _operation(self, tree: Node, depth: int) -> tuple[Expression, DataType]:
+        sign = tree.children[-2]
+        trees = [child for child in tree.children if child is not sign]
+        operands, types = zip(*(self._typed(child, depth + 1) for child in trees), strict=True)
+        operator = _SPELLINGS.get(sign, str(sign))
+        wanted = DataType.BOOL if operator in ("and", "or", "not") else DataType.FLOAT
+        if operator in ("=", "!=") and not fits(types[0], DataType.FLOAT):
+            wanted = types[0]
+        for child, found in zip(trees, types, strict=True):
+            self._expect(child, found, wanted)
+        result = DataType.BOOL
+        if operator in ("+", "-", "*", "/"):
+            whole = all(found is DataType.INTEGER for found in types)
+            result = DataType.INTEGER if whole else DataType.FLOAT
+            if len(operands) == 1:
+                operator = "neg"
+            elif operator == "/" and whole:
+                operator = "div"
+        return Operation(operator, operands, self.file.span(tree)), result

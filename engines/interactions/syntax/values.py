@@ -1,0 +1,64 @@
+"""Values as text, in both directions. Models and traces spell them alike."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from engines.interactions.syntax.tree import DataType, Value
+
+MAX_DIGITS = 1000
+
+TRUTHS = {"⊤": True, "⊥": False, "true": True, "false": False}
+
+
+def read_value(text: str) -> Value:
+    """A number, a truth value or a quoted string. Raises ValueError."""
+    if text[:1] == '"':
+        return text[1:-1].replace('""', '"')
+    if text in TRUTHS:
+        return TRUTHS[text]
+    if len(text) > MAX_DIGITS:
+        raise ValueError(f"a number may have at most {MAX_DIGITS} digits")
+    if "." not in text and "/" not in text:
+        return int(text)
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise ValueError("this fraction divides by zero") from None
+
+
+def value_text(value: Value) -> str:
+    """The text that `read_value` reads back."""
+    if isinstance(value, bool):
+        return "⊤" if value else "⊥"
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    return str(value) if isinstance(value, int) else _decimal_text(value)
+
+
+def _decimal_text(number: Fraction) -> str:
+    for places in range(1, number.denominator.bit_length() + 1):
+        if 10**places % number.denominator == 0:
+            digits = str(abs(number.numerator) * 10**places // number.denominator)
+            digits = digits.zfill(places + 1)
+            return f"{'-' if number < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+    return str(number)
+
+
+_TYPES = {
+    bool: DataType.BOOL,
+    int: DataType.INTEGER,
+    Fraction: DataType.FLOAT,
+    str: DataType.STRING,
+}
+
+
+def type_of(value: Value) -> DataType:
+    return _TYPES[type(value)]
+
+
+def fits(found: DataType, wanted: DataType) -> bool:
+    """Whether a value of one type may stand where another is wanted."""
+    if wanted in (DataType.FLOAT, DataType.CLOCK):
+        return found in (DataType.INTEGER, DataType.FLOAT, DataType.CLOCK)
+    return found is wanted

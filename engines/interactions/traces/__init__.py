@@ -1,0 +1,1 @@
+"""Traces: events, the logs that hold them compactly, and their text."""

@@ -1,0 +1,173 @@
+"""Events, logs and multi-traces. A log is held in arrays, so a million events are cheap."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from engines.core import counted
+from engines.interactions.syntax.parsing import unknown_name
+from engines.interactions.syntax.tree import Signature, Value
+from engines.interactions.syntax.values import fits, type_of, value_text
+
+
+class Action(NamedTuple):
+    """`direction` is "!" for an emission and "?" for a reception."""
+
+    lifeline: str
+    direction: str
+    message: str
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+
+class Event(NamedTuple):
+    """One action, or several simultaneous ones.
+
+    `delay` is the time since the previous event of the same lifeline.
+    """
+
+    actions: tuple[Action, ...]
+    arguments: tuple[Value, ...] = ()
+    delay: Fraction | None = None
+
+    def __str__(self) -> str:
+        delay = "" if self.delay is None else f"[{value_text(self.delay)}]"
+        return delay + event_text(self.actions, [value_text(value) for value in self.arguments])
+
+
+def event_text(actions: Sequence[Action], arguments: Sequence[str]) -> str:
+    if len(actions) > 1:
+        return "{" + ",".join(map(str, actions)) + "}"
+    return f"{actions[0]}({','.join(arguments)})" if arguments else str(actions[0])
+
+
+@dataclass(frozen=True, repr=False)
+class Log:
+    """The totally ordered events of some lifelines. Index it from 0 to get Events.
+
+    Event i has the actions `labels[codes[i]]`, and stands on line `lines[i]` of `file`, from
+    offset `starts[i]` to `ends[i]`. `delays` is empty if no event has one.
+    """
+
+    lifelines: tuple[str, ...]
+    file: str
+    labels: tuple[tuple[Action, ...], ...]
+    codes: Sequence[int]
+    arguments: Sequence[tuple[Value, ...]]
+    delays: Sequence[Fraction | None]
+    lines: Sequence[int]
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    @property
+    def name(self) -> str:
+        return ",".join(self.lifelines)
+
+    def __repr__(self) -> str:
+        return f"Log([{self.name}], {counted(len(self), 'event')})"
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: int) -> Event:
+        delay = self.delays[index] if self.delays else None
+        return Event(self.labels[self.codes[index]], self.arguments[index], delay)
+
+    def __iter__(self) -> Iterator[Event]:
+        return map(self.__getitem__, range(len(self)))
+
+
+class LogBuilder:
+    """Collects the events of one log."""
+
+    def __init__(self, file: str = "") -> None:
+        self._file = file
+        self._labels: dict[tuple[Action, ...], int] = {}
+        self._codes = array("I")
+        self._arguments: list[tuple[Value, ...]] = []
+        self._delays: list[Fraction | None] = []
+        self._lines = array("I")
+        self._starts = array("I")
+        self._ends = array("I")
+
+    def add(self, event: Event, line: int = 0, start: int = 0, end: int = 0) -> None:
+        """`start` and `end` are offsets into the file's text."""
+        actions, arguments, delay = event
+        self._codes.append(self._labels.setdefault(actions, len(self._labels)))
+        self._arguments.append(arguments)
+        self._delays.append(delay)
+        self._lines.append(line)
+        self._starts.append(start)
+        self._ends.append(end)
+
+    def lifelines_seen(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(action.lifeline for label in self._labels for action in label))
+
+    def build(self, lifelines: Iterable[str]) -> Log:
+        """Every event must be on one of `lifelines`."""
+        timed = any(delay is not None for delay in self._delays)
+        return Log(
+            tuple(lifelines),
+            self._file,
+            tuple(self._labels),
+            self._codes,
+            self._arguments,
+            self._delays if timed else (),
+            self._lines,
+            self._starts,
+            self._ends,
+        )
+
+
+@dataclass(frozen=True)
+class MultiTrace:
+    """Logs over disjoint lifelines; nothing orders the events of different logs.
+
+    An analysis takes a lifeline that is in no log to have an empty log of its own.
+    """
+
+    logs: tuple[Log, ...]
+
+    @property
+    def event_count(self) -> int:
+        return sum(map(len, self.logs))
+
+    @staticmethod
+    def of(events: Iterable[Event], partition: Sequence[Sequence[str]]) -> MultiTrace:
+        """Deal one run out to a log per group of lifelines."""
+        builders = [LogBuilder() for _ in partition]
+        groups = [set(group) for group in partition]
+        for event in events:
+            for group, builder in zip(groups, builders, strict=True):
+                if own := tuple(action for action in event.actions if action.lifeline in group):
+                    builder.add(event._replace(actions=own))
+        return MultiTrace(tuple(map(LogBuilder.build, builders, partition)))
+
+    def text(self) -> str:
+        """The text of a .htf or .hxtf file, with an event on each line."""
+        logs = [
+            f"  [{log.name}]" + ".".join(f"\n    {event}" for event in log) for log in self.logs
+        ]
+        return "{\n" + ";\n".join(logs) + "\n}\n"
+
+
+def event_problem(signature: Signature, event: Event) -> str | None:
+    """Why the signature does not allow this event, or None if it does."""
+    for lifeline, _, message in event.actions:
+        if lifeline not in signature.lifelines:
+            return unknown_name("lifeline", lifeline, signature.lifelines)
+        if message not in signature.messages:
+            return unknown_name("message", message, signature.messages)
+        parameters = signature.messages[message]
+        if len(event.arguments) != len(parameters):
+            wanted = counted(len(parameters), "argument")
+            return f"'{message}' takes {wanted}, not {len(event.arguments)}"
+        for value, parameter in zip(event.arguments, parameters, strict=True):
+            if not fits(type_of(value), parameter.type):
+                return f"'{message}' needs {parameter.type} where it has {value_text(value)}"
+    return None

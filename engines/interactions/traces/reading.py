@@ -1,0 +1,193 @@
+"""Reading .htf and .hxtf files.
+
+The format is flat and files hold millions of events, so one regular expression reads each
+event: a general parser would take twenty times as long as the analysis.
+"""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from engines.core import Budget, InputError, Source, Span
+from engines.interactions.syntax.parsing import unknown_name
+from engines.interactions.syntax.tree import Signature, Value
+from engines.interactions.syntax.values import read_value
+from engines.interactions.traces.events import (
+    Action,
+    Event,
+    Log,
+    LogBuilder,
+    MultiTrace,
+    event_problem,
+)
+
+_NAME = r"[^\W\d_]\w*+"
+_NUMBER = r"[0-9]++(?:\.[0-9]*+|/[0-9]++)?+"
+_STRING = r'(?:"[^"]*+")++'
+_VALUE = rf"-?{_NUMBER}|{_STRING}|⊤|⊥|true|false"
+_ACTION = rf"{_NAME}\s*+[!?]\s*+{_NAME}"
+_EVENT = re.compile(
+    rf"""\s*+(
+        (?: \[ \s*+ ({_NUMBER}) \s*+ \] \s*+ )?
+        ( {_ACTION} | \{{ \s*+ {_ACTION} (?: \s*+ , \s*+ {_ACTION} )*+ \s*+ \}} )
+        (?: \s*+ \( \s*+ ( (?:{_VALUE}) (?: \s*+ , \s*+ (?:{_VALUE}) )*+ ) \s*+ \) )?
+    ) \s*+ (\.)?""",
+    re.VERBOSE,
+)
+_ACTION_PARTS = re.compile(rf"({_NAME})\s*([!?])\s*({_NAME})")
+_VALUES = re.compile(_VALUE)
+_HEADER = re.compile(rf"\[\s*+(#all|#any|{_NAME}(?:\s*+,\s*+{_NAME})*+)\s*+\]")
+_BRACED = re.compile(r"\{\s*+[\[;}]")
+_SPACE = re.compile(r"\s*")
+_WORD = re.compile(r"\w{1,40}|\S|")
+_COMMENT_OR_STRING = re.compile(r'/\*.*?(?:\*/|\Z)|"[^"]*"', re.DOTALL)
+_POLL_EVENTS = 4096
+
+
+def load_trace(
+    source: Source, signature: Signature | None, budget: Budget | None = None
+) -> MultiTrace:
+    """Without a signature only the syntax is checked. Raises InputError or OutOfBudget."""
+    return _Reader(source, signature, budget or Budget()).multi_trace()
+
+
+class _Reader:
+    def __init__(self, source: Source, signature: Signature | None, budget: Budget) -> None:
+        self._source = source
+        self._signature = signature
+        self._budget = budget
+        self._text = source.text
+        if "/*" in self._text:
+            self._text = _COMMENT_OR_STRING.sub(self._blank_comment, self._text)
+        self._offset = 0
+        self._line, self._line_offset = 1, 0
+        self._taken: set[str] = set()
+
+    def _blank_comment(self, match: re.Match[str]) -> str:
+        if match[0][0] == '"':
+            return match[0]
+        if not match[0].endswith("*/", 2):
+            raise self._fault(match.start(), match.start() + 2, "this comment is never closed")
+        return re.sub(r"[^\n]", " ", match[0])
+
+    def multi_trace(self) -> MultiTrace:
+        logs: list[Log] = []
+        self._peek()
+        if _BRACED.match(self._text, self._offset):
+            self._offset += 1
+            while self._peek() != "}":
+                if not _HEADER.match(self._text, self._offset):
+                    raise self._unexpected("a log's lifelines, such as [a,b] or [#all], or '}'")
+                logs.append(self._log())
+                if self._peek() == ";":
+                    self._offset += 1
+                elif self._peek() != "}":
+                    raise self._unexpected("'.', ';' or '}'")
+            self._offset += 1
+        else:
+            logs.append(self._log())
+        if self._peek():
+            raise self._unexpected("'.' between events, or the end of the text")
+        return MultiTrace(tuple(log for log in logs if log.lifelines))
+
+    def _peek(self) -> str:
+        space = _SPACE.match(self._text, self._offset)
+        self._offset = space.end() if space else self._offset
+        return self._text[self._offset : self._offset + 1]
+
+    def _fault(self, start: int, end: int, message: str) -> InputError:
+        return InputError.at(Span(self._source, start, end), message)
+
+    def _unexpected(self, expected: str) -> InputError:
+        if self._peek() == "(":
+            expected = 'values in brackets, such as (3, 1.5, "text", ⊤)'
+        word = _WORD.match(self._text, self._offset)
+        found = word[0] if word else ""
+        shown = f"'{found}'" if found else "end of the text"
+        complaint = f"syntax error: unexpected {shown}; expected {expected}"
+        if found == "\ufffd":
+            complaint = "this byte is not UTF-8; save the file as UTF-8"
+        return self._fault(self._offset, self._offset + len(found), complaint)
+
+    def _log(self) -> Log:
+        header = _HEADER.match(self._text, self._offset)
+        self._offset = header.end() if header else self._offset
+        lifelines = self._lifelines(header)
+        builder = LogBuilder(self._source.name)
+        if self._peek() not in ("", ";", "}"):
+            self._events(builder, lifelines)
+        if lifelines is None:
+            lifelines = builder.lifelines_seen()
+        self._taken.update(lifelines)
+        return builder.build(lifelines)
+
+    def _lifelines(self, header: re.Match[str] | None) -> tuple[str, ...] | None:
+        """None stands for those that occur in the log."""
+        declared = self._signature.lifelines if self._signature else None
+        if header is None or header[1] == "#all":
+            return declared and tuple(name for name in declared if name not in self._taken)
+        if header[1] == "#any":
+            return None
+        names: dict[str, None] = {}
+        for match in re.compile(_NAME).finditer(self._text, *header.span(1)):
+            if declared is not None and match[0] not in declared:
+                raise self._fault(*match.span(), unknown_name("lifeline", match[0], declared))
+            if match[0] in self._taken or match[0] in names:
+                raise self._fault(*match.span(), f"the lifeline '{match[0]}' is already in a log")
+            names[match[0]] = None
+        return tuple(names)
+
+    def _events(self, builder: LogBuilder, lifelines: tuple[str, ...] | None) -> None:
+        text, offset, add = self._text, self._offset, builder.add
+        line, counted_to = self._line, self._line_offset
+        # An event is checked once for each spelling of its actions and the types of its values.
+        checked: dict[object, tuple[Action, ...]] = {}
+        recent: dict[str | None, tuple[tuple[Value, ...], tuple[type, ...]]] = {None: ((), ())}
+        until_poll = _POLL_EVENTS
+        more: str | None = "."
+        while more:
+            match = _EVENT.match(text, offset)
+            if match is None:
+                self._offset = offset
+                raise self._unexpected("an event, such as a!m or b?m")
+            _, delay_text, label, values_text, more = match.groups()
+            start, end = match.span(1)
+            try:
+                if values_text not in recent:
+                    values = tuple(map(read_value, _VALUES.findall(values_text)))
+                    recent[values_text] = values, tuple(map(type, values))
+                delay = delay_text and Fraction(read_value(delay_text))
+            except ValueError as problem:
+                raise self._fault(start, end, str(problem)) from None
+            values, types = recent[values_text]
+            actions = checked.get((label, types))
+            if actions is None:
+                actions = checked[label, types] = self._actions(match, values, lifelines)
+            line += text.count("\n", counted_to, start)
+            counted_to, offset = start, match.end()
+            add(Event(actions, values, delay), line, start, end)
+            until_poll -= 1
+            if not until_poll:
+                until_poll = _POLL_EVENTS
+                self._budget.check()
+                self._budget.report("Reading the trace", offset, len(text))
+                if len(recent) > 16 * _POLL_EVENTS:
+                    recent = {None: ((), ())}
+        self._offset, self._line, self._line_offset = offset, line, counted_to
+
+    def _actions(
+        self, match: re.Match[str], values: tuple[Value, ...], lifelines: tuple[str, ...] | None
+    ) -> tuple[Action, ...]:
+        actions = tuple(dict.fromkeys(map(Action._make, _ACTION_PARTS.findall(match[3]))))
+        problem = self._signature and event_problem(self._signature, Event(actions, values))
+        if not problem and values and len(actions) > 1:
+            problem = "simultaneous actions cannot carry values"
+        for lifeline, _, _ in actions:
+            if not problem and lifeline in self._taken:
+                problem = f"the lifeline '{lifeline}' is already in another log"
+            if not problem and lifelines is not None and lifeline not in lifelines:
+                problem = f"'{lifeline}' is not a lifeline of this log, [{','.join(lifelines)}]"
+        if problem:
+            raise self._fault(*match.span(1), f"{problem} (in the event {match[1][:80]})")
+        return actions
