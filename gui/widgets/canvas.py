@@ -21,8 +21,9 @@ from gui.pictures import Picture
 from gui.theme import Colours, theme
 from gui.widgets.controls import IconButton, plain_tip, row
 
+LARGEST_ZOOM = 4.0
+
 _ZOOM_STEP = 1.25
-_LARGEST_ZOOM = 4.0
 _SMALLEST_USUAL_ZOOM = 0.25
 _LONGEST_SCROLL = 2**31 - 1
 
@@ -77,8 +78,17 @@ class Canvas(QAbstractScrollArea):
         size = QSizeF(self.viewport().size()) * (1 / self.magnification)
         return QRectF(self.to_drawing(QPointF()), size)
 
+    def bring(self, point: QPointF, pixel: QPointF) -> None:
+        """Scroll so that a point of the drawing is at a pixel of the viewport."""
+        offset = point * self.magnification - pixel
+        for bar, value in [
+            (self.horizontalScrollBar(), offset.x()),
+            (self.verticalScrollBar(), offset.y()),
+        ]:
+            bar.setValue(round(max(0.0, min(value, bar.maximum()))))
+
     def centre_on(self, point: QPointF) -> None:
-        self._bring(point, self._middle())
+        self.bring(point, self._middle())
 
     def ensure_visible(self, area: QRectF) -> None:
         if not self.visible_area().contains(area):
@@ -88,9 +98,9 @@ class Canvas(QAbstractScrollArea):
         """The point under `anchor`, by default the middle of the view, stays where it is."""
         anchor = self._middle() if anchor is None else anchor
         point = self.to_drawing(anchor)
-        self.zoom = max(min(self._fitting_zoom(), _SMALLEST_USUAL_ZOOM), min(zoom, _LARGEST_ZOOM))
+        self.zoom = max(min(self._fitting_zoom(), _SMALLEST_USUAL_ZOOM), min(zoom, LARGEST_ZOOM))
         self._update_scroll_bars()
-        self._bring(point, anchor)
+        self.bring(point, anchor)
 
     def fit(self) -> None:
         self.set_zoom(min(self._fitting_zoom(), 1.0))
@@ -165,7 +175,7 @@ class Canvas(QAbstractScrollArea):
         travel = (event.position() - self._pressed_at).manhattanLength()
         if self._dragged_to is not None or travel >= QApplication.startDragDistance():
             held = self._pressed_at if self._dragged_to is None else self._dragged_to
-            self._bring(self.to_drawing(held), event.position())
+            self.bring(self.to_drawing(held), event.position())
             self._dragged_to = event.position()
             self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
 
@@ -184,14 +194,6 @@ class Canvas(QAbstractScrollArea):
         spare = self.viewport().width() - self.drawing_size.width() * self.magnification
         left = max(0.0, spare // 2) - self.horizontalScrollBar().value()
         return QPointF(left, -self.verticalScrollBar().value())
-
-    def _bring(self, point: QPointF, pixel: QPointF) -> None:
-        offset = point * self.magnification - pixel
-        for bar, value in [
-            (self.horizontalScrollBar(), offset.x()),
-            (self.verticalScrollBar(), offset.y()),
-        ]:
-            bar.setValue(round(max(0.0, min(value, bar.maximum()))))
 
     def _fitting_zoom(self) -> float:
         room, size = self.maximumViewportSize(), self.drawing_size * theme().scale
