@@ -1,0 +1,120 @@
+"""`prove FILE [NODE]`: prove or falsify the properties of a Lustre node."""
+
+from __future__ import annotations
+
+import argparse
+from textwrap import indent
+
+from engines import lustre
+from engines.cli.commands import Context, Exit, Report, at_least
+from engines.core import counted, read_source, warning, write_file
+from engines.lustre import Engine, OpenQuestion, Proof, PropertyResult, Verdict
+
+DEFAULT_SECONDS = 60
+
+EXITS = {
+    Verdict.VALID: Exit.HOLDS,
+    Verdict.FALSIFIED: Exit.REFUTED,
+    Verdict.UNKNOWN: Exit.UNDECIDED,
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = f"Without --timeout, the search ends after {DEFAULT_SECONDS} seconds."
+    parser.add_argument("file", metavar="FILE", help="a Lustre program")
+    parser.add_argument("node", metavar="NODE", nargs="?", help="default: the main nodes")
+    engines = [str(engine) for engine in Engine]
+    parser.add_argument("--engine", choices=engines, default=Engine.AUTO, help="default: auto")
+    parser.add_argument(
+        "-hh", dest="engine", action="store_const", const=Engine.H_HOUDINI, help="--engine hhoudini"
+    )
+    parser.add_argument("--certificate", metavar="FILE.smt2", help="write the proofs as SMT-LIB")
+    parser.add_argument(
+        "--explain", action="store_true", help="show each proof's stages, checks and equations"
+    )
+    parser.add_argument("--cores", type=at_least(1), metavar="N", help="default: all")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the random runs")
+
+
+def run(arguments: argparse.Namespace, context: Context) -> Report:
+    budget = context.budget(DEFAULT_SECONDS)
+    model = lustre.load(read_source(arguments.file), arguments.node, budget)
+    options = lustre.ProofOptions(
+        Engine(arguments.engine), arguments.cores, arguments.seed, arguments.explain
+    )
+    report = lustre.prove(model, options, budget)
+    results = report.properties
+    diagnostics = [*model.warnings, *report.warnings]
+    if arguments.certificate and any(result.proof for result in results):
+        write_file(arguments.certificate, lustre.certificate_text(results))
+    elif arguments.certificate:
+        diagnostics.append(warning(arguments.certificate, "not written, since nothing was proved"))
+    text = "\n".join(_text(result, arguments.explain) for result in results)
+    data = {"verdict": report.verdict, "properties": [_json(result) for result in results]}
+    return Report(EXITS[report.verdict], text, data, diagnostics)
+
+
+def _text(result: PropertyResult, explain: bool) -> str:
+    details: list[str] = []
+    if result.proof:
+        details += [f"invariant {each.text}" for each in result.proof.invariants]
+        details += _explanation(result, result.proof) if explain else []
+    if result.counterexample:
+        details.append(result.counterexample.trace.text())
+    if result.open_question:
+        details += _doubts(result.open_question)
+    headline = f"{result.name} (line {result.span.line}): {result.verdict}. {result.summary}"
+    return "\n".join([headline, *(indent(each.rstrip("\n"), "  ") for each in details)])
+
+
+def _explanation(result: PropertyResult, proof: Proof) -> list[str]:
+    lines = [
+        f"{stage.engine.label}, pool {stage.pool}, {stage.label}: {stage.left:,}"
+        for stage in result.stages
+    ]
+    lines.append(f"induction over {counted(proof.depth, 'step')}")
+    lines += [f"{check.kind}: {'yes' if check.passed else 'no'}" for check in proof.checks]
+    lines += [
+        f"needs line {span.line}: {span.text.splitlines()[0]}" for span in proof.equations or ()
+    ]
+    return lines
+
+
+def _doubts(question: OpenQuestion) -> list[str]:
+    lines = [f"{effort.engine.label}: {effort.outcome}" for effort in question.tried]
+    if question.clean_depth:
+        lines.append(f"There is no counterexample within {counted(question.clean_depth, 'step')}.")
+    if question.induction_step:
+        lines.append("The induction step fails on these two steps, which may be unreachable:")
+        lines.append(question.induction_step.text())
+    return lines
+
+
+def _json(result: PropertyResult) -> dict[str, object]:
+    proof, found, question = result.proof, result.counterexample, result.open_question
+    return {
+        "name": result.name,
+        "node": result.node,
+        "kind": result.claim.kind,
+        "line": result.span.line,
+        "verdict": result.verdict,
+        "engine": result.engine,
+        "seconds": round(result.seconds, 3),
+        "invariants": [each.text for each in proof.invariants] if proof else [],
+        "counterexample": found
+        and {"length": found.length, "shortest": found.shortest, "streams": found.trace.streams()},
+        "proof": proof
+        and {
+            "depth": proof.depth,
+            "vacuous": proof.vacuity is not None,
+            "checks": {check.kind: check.passed for check in proof.checks},
+            "equation_lines": proof.equations and sorted({span.line for span in proof.equations}),
+        },
+        "unknown": question
+        and {
+            "reason": question.reason,
+            "tried": dict(question.tried),
+            "clean_depth": question.clean_depth,
+            "induction_step": question.induction_step and question.induction_step.streams(),
+        },
+    }

@@ -1,0 +1,1 @@
+"""Guessing invariants: random runs, and the templates that are sifted on them."""

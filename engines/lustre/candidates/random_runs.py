@@ -1,0 +1,164 @@
+"""Random runs that keep the constraints, and try to keep the environment well behaved."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from engines.lustre.candidates.stepping import Sample, StepFunction, is_huge
+from engines.lustre.candidates.streams import GOAL, Streams
+from engines.lustre.encoding.frames import Step
+from engines.lustre.system import ZERO, Sort, Value, Variable
+
+_REDRAWS = 12
+_COMMON_CHANCES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.85)
+_OWN_CHANCES = (0.0, 0.0, 0.03, 0.2, 0.5, 0.8, 0.97, 1.0, 1.0)
+_STEPS_BETWEEN_CHECKS = 16
+_TABLE_SIZE = 16
+
+# The values that an input is drawn from for a while; each entry is equally likely.
+_Habit = list[Value]
+
+
+class Run(NamedTuple):
+    inputs: list[list[Value]]
+    samples: list[Sample]
+
+    @property
+    def breaks_goal(self) -> bool:
+        return bool(self.samples) and not self.samples[-1][GOAL]
+
+
+class RandomRuns:
+    """Inputs keep a habit for many steps, since deep states need the same input again and again."""
+
+    def __init__(
+        self, streams: Streams, step: StepFunction, seed: int, checkpoint: Callable[[], None]
+    ) -> None:
+        self._streams = streams
+        self._step = step
+        self._random = Random(seed)
+        self._checkpoint = checkpoint
+        cone = streams.cone
+        self._inputs = [cone.variables[var.name] for var in cone.free]
+        self._numeric = [at for at in streams.state if streams.exprs[at].sort is not Sort.BOOL]
+        self._blank = tuple(ZERO[expr.sort].value for expr in streams.exprs)
+        self._results: dict[tuple[str, tuple[Value, ...]], Value] = {}
+        self._numbers = {
+            sort: [self._choices(sort, style) for style in range(4)]
+            for sort in (Sort.INT, Sort.REAL)
+        }
+        self._coins: dict[float, _Habit] = {
+            chance: [turn < chance * 100 for turn in range(100)]
+            for chance in _COMMON_CHANCES + _OWN_CHANCES
+        }
+
+    def run(self, length: int, start: Sample | None = None) -> Run:
+        """A run from the first step, which ends where it breaks the goal, or from a sample on."""
+        random = self._random
+        self._results.clear()
+        kept = self._streams.lasting if random.random() < 0.9 else []
+        if start:
+            kept = [guard for guard in kept if start[guard]]
+        habits = self._habits()
+        restlessness = random.choice((0.0, 0.0, 0.03, 0.1, 0.3))
+        inputs, samples = run = Run([], [])
+        setbacks = 0
+        for turn in range(2 * length):
+            if turn % _STEPS_BETWEEN_CHECKS == 0:
+                self._checkpoint()
+            if random.random() < restlessness and habits:
+                at = random.randrange(len(habits))
+                habits[at] = self._habit(self._inputs[at])
+            taken = self._advance(samples[-1] if samples else start, habits, kept)
+            if taken is None:
+                # The input that doomed the run may be a step or two back.
+                setbacks += 1
+                if not samples or setbacks > 2 + len(samples) // 4:
+                    break
+                back = random.randint(1, 3)
+                del inputs[-back:], samples[-back:]
+                if habits:
+                    at = random.randrange(len(habits))
+                    habits[at] = self._habit(self._inputs[at])
+                continue
+            inputs.append(taken[0])
+            samples.append(taken[1])
+            if len(samples) == length or (start is None and run.breaks_goal):
+                break
+        return run
+
+    def steps(self, run: Run) -> list[Step]:
+        """A run as the simulator replays it."""
+        names = [var.name for var in self._streams.cone.choices]
+        calls_from = len(self._streams.exprs)
+        return [
+            dict(zip(names, [*free, *sample[calls_from:]], strict=True))
+            for free, sample in zip(run.inputs, run.samples, strict=True)
+        ]
+
+    def _advance(
+        self, previous: Sample | None, habits: list[_Habit], kept: list[int]
+    ) -> tuple[list[Value], Sample] | None:
+        uniform = self._random.random
+        tried = habits
+        for attempt in range(_REDRAWS):
+            free = [habit[int(uniform() * len(habit))] for habit in tried]
+            if 0 < attempt < _REDRAWS // 2:
+                at = int(uniform() * len(free))
+                free[at] = self._any_value(self._inputs[at])
+            try:
+                sample = self._step(previous or self._blank, previous is None, free, self._oracle)
+            except OverflowError:
+                return None
+            if sample and all(map(sample.__getitem__, kept)):
+                if uniform() < 0.1 and any(is_huge(sample[at]) for at in self._numeric):
+                    return None
+                if tried is not habits and uniform() < 0.5:
+                    habits[:] = tried
+                return free, sample
+            if not habits:
+                return None
+            if attempt >= _REDRAWS // 2 - 1:
+                tried = self._habits()
+        return None
+
+    def _habits(self) -> list[_Habit]:
+        if self._random.random() < 0.5:
+            return [self._habit(variable) for variable in self._inputs]
+        coin = self._coins[self._random.choice(_COMMON_CHANCES)]
+        return [coin if each.sort is Sort.BOOL else self._habit(each) for each in self._inputs]
+
+    def _habit(self, variable: Variable) -> _Habit:
+        random = self._random
+        if variable.sort is Sort.BOOL:
+            return self._coins[random.choice(_OWN_CHANCES)]
+        values = random.choice(self._numbers[variable.sort])
+        low, high = variable.low, variable.high
+        if low is not None and high is not None and low <= high:
+            values = [value for value in values if low <= value <= high][:_TABLE_SIZE]
+            values += [low, high, *(random.randint(low, high) for _ in range(4))]
+        return [random.choice(values)] if random.random() < 0.3 else values
+
+    def _any_value(self, variable: Variable) -> Value:
+        return self._random.choice(self._habit(variable))
+
+    def _choices(self, sort: Sort, style: int) -> _Habit:
+        """Small positive numbers, small numbers, or those at or around the program's own."""
+        constants = self._streams.constants
+        around = [constant + offset for constant in constants for offset in (-1, 0, 1)]
+        numbers = [range(1, 7), range(-3, 10), constants, around][style]
+        if sort is Sort.INT:
+            return [math.floor(number) for number in numbers]
+        return [Fraction(number) / (1 + style % 2 * half) for number in numbers for half in (0, 1)]
+
+    def _oracle(self, function: str, arguments: tuple[Value, ...], sort: Sort) -> Value:
+        if (function, arguments) not in self._results:
+            values = (
+                self._coins[0.5] if sort is Sort.BOOL else self._random.choice(self._numbers[sort])
+            )
+            self._results[function, arguments] = self._random.choice(values)
+        return self._results[function, arguments]

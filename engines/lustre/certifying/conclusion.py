@@ -1,0 +1,79 @@
+"""The only way to a proved verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engines.lustre.certifying.certificate import Certificate
+from engines.lustre.certifying.equations import needed_equations
+from engines.lustre.certifying.minimising import Reduction
+from engines.lustre.certifying.vacuity import find_contradiction
+from engines.lustre.encoding.cone import Network, names_in
+from engines.lustre.encoding.terms import Fact
+from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.results import Engine, Invariant, Proof, Stage, StageKind
+from engines.lustre.solving.context import Context
+from engines.lustre.solving.scheduler import Stopped
+from engines.lustre.system import lustre_text
+
+# A proof that is nearly done goes before the search for another.
+_FINISHING_SHARE = 20.0
+
+
+def conclude(
+    attempt: Attempt,
+    context: Context,
+    facts: Sequence[Fact],
+    depth: int,
+    engine: Engine,
+    pool: int | None = None,
+) -> bool:
+    """Accept the claim that the goal and facts are inductive, if a fresh solver agrees."""
+    problem, task = attempt.problem, context.task
+    usual_share, task.share = task.share, _FINISHING_SHARE
+    reduction = Reduction(attempt.goal, facts)
+    if not reduction.minimal:
+        reduction.run(context, attempt.wide_frames, depth)
+    certificate = Certificate(problem.network, reduction.facts, depth)
+    checks = certificate.recheck(context)
+    if checks is None:
+        attempt.note(engine, "a fresh solver did not confirm its proof")
+        task.share = usual_share
+        return False
+    if not problem.vacuity_is_known:
+        problem.vacuity = find_contradiction(context, problem.network)
+        problem.vacuity_is_known = True
+    if pool is not None:
+        attempt.reach(Stage(engine, pool, StageKind.NEEDED, len(reduction.facts) - 1))
+    goal, *invariants = _described(problem.network, reduction)
+    text = certificate.text(attempt.claim.name, (each.text for each in invariants))
+    proof = Proof(
+        depth, tuple(invariants), goal.rests_on, reduction.minimal, checks, text, problem.vacuity
+    )
+    if attempt.accept(task, proof, engine):
+        problem.proved.append((reduction.facts, depth))
+        if problem.options.find_equations:
+            equations = needed_equations(context, certificate, attempt.claim)
+            attempt.accept(task, replace(proof, equations=equations), engine)
+        raise Stopped  # The task has nothing left to do.
+    return True
+
+
+def _described(network: Network, reduction: Reduction) -> list[Invariant]:
+    system = network.system
+    goal, *invariants = reduction.facts
+    positions = {fact: position for position, fact in enumerate(invariants)}
+    described = []
+    for fact in reduction.facts:
+        expr = network.in_source_names(fact.expr)
+        places = (system.definitions.get(name) or system.variables[name] for name in names_in(expr))
+        support = reduction.supports.get(fact, reduction.facts)
+        rests_on = sorted(
+            positions[each] for each in support if each is not goal and each is not fact
+        )
+        spans = tuple(dict.fromkeys(place.span for place in places))
+        described.append(
+            Invariant(lustre_text(system, expr), spans, tuple(rests_on), goal in support)
+        )
+    return described

@@ -1,0 +1,88 @@
+"""Keeping only the invariants that a proof needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from engines.lustre.certifying.support import SupportGraph
+from engines.lustre.encoding.frames import Frames, Unrolling
+from engines.lustre.encoding.terms import Fact
+from engines.lustre.solving.context import Context
+from engines.lustre.solving.solver import Answer
+from engines.lustre.system import Apply, Expr, Op, apply
+
+_SECONDS_TO_TRACE = 2.0
+_SECONDS_TO_PRUNE = 1.0
+
+
+class Reduction:
+    """`facts`, the goal first, stay inductive together whenever this is interrupted."""
+
+    def __init__(self, goal: Fact, facts: Sequence[Fact]) -> None:
+        others = {fact.pattern: fact for fact in facts if fact.pattern != goal.pattern}
+        self.facts = [goal, *sorted(others.values(), key=lambda fact: fact.size)]
+        self.supports: dict[Fact, list[Fact]] = {}
+        self.minimal = not others
+
+    def run(self, context: Context, frames: Frames, depth: int) -> None:
+        if self.minimal:
+            return
+        with Unrolling(context, frames, depth + 1, from_start=False) as solver:
+            graph = SupportGraph(solver, self.facts[0])
+            traced = False
+            with context.task.at_most(_SECONDS_TO_TRACE):
+                traced = self._trace(graph)
+            if traced:
+                with context.task.at_most(_SECONDS_TO_PRUNE):
+                    self._prune(graph)
+                    self.facts = _with_equalities(self.facts)
+                    graph.supports = {}
+                    self.minimal = self._trace(graph)
+
+    def _trace(self, graph: SupportGraph) -> bool:
+        while fact := graph.first_unsupported():
+            if graph.find_support(fact, self.facts) is not Answer.UNSAT:
+                return False
+        self._adopt(graph)
+        return True
+
+    def _prune(self, graph: SupportGraph) -> None:
+        """Try to do without each invariant, and without whatever then loses its support."""
+        goal = self.facts[0]
+        for spared in sorted(self.facts[1:], key=lambda fact: -fact.size):
+            if spared not in self.facts:
+                continue
+            usable = [fact for fact in self.facts if fact is not spared]
+            graph.forget([spared])
+            while goal in usable and (fact := graph.first_unsupported()):
+                if graph.try_support(fact, usable, shrink=False) is not Answer.UNSAT:
+                    usable.remove(fact)
+                    graph.forget([fact])
+            if goal in usable:
+                self._adopt(graph)
+            graph.supports = dict(self.supports)
+
+    def _adopt(self, graph: SupportGraph) -> None:
+        self.facts = graph.reached()
+        self.supports = {fact: graph.supports[fact] for fact in self.facts}
+
+
+def _with_equalities(facts: list[Fact]) -> list[Fact]:
+    """`a <= b` and `a >= b`, under the same premise, become `a = b`."""
+    exprs = {fact.expr for fact in facts[1:]}
+    merged = facts[:1]
+    for fact in facts[1:]:
+        if _turned(fact.expr, Op.LE, Op.GE) in exprs:
+            merged.append(Fact(_turned(fact.expr, Op.LE, Op.EQ) or fact.expr))
+        elif _turned(fact.expr, Op.GE, Op.LE) not in exprs:
+            merged.append(fact)
+    return merged
+
+
+def _turned(expr: Expr, old: Op, new: Op) -> Expr | None:
+    if not isinstance(expr, Apply):
+        return None
+    if expr.op is Op.IMPLIES:
+        conclusion = _turned(expr.args[1], old, new)
+        return conclusion and apply(Op.IMPLIES, expr.args[0], conclusion)
+    return apply(new, *expr.args) if expr.op is old else None

@@ -1,0 +1,53 @@
+"""Finding assertions that contradict each other, under which anything can be proved."""
+
+from __future__ import annotations
+
+from engines.core import Diagnostic, counted, warning
+from engines.lustre.certifying.support import shrink_core
+from engines.lustre.encoding.cone import Network
+from engines.lustre.encoding.frames import Frames
+from engines.lustre.encoding.terms import FIRST_FLAG, Fact
+from engines.lustre.solving.context import Context
+from engines.lustre.solving.solver import Answer, Solver
+from engines.lustre.system import Constraint, ConstraintKind
+
+_STEPS = 30
+_SECONDS = 0.5
+
+
+def find_contradiction(context: Context, network: Network) -> Diagnostic | None:
+    """A warning if the constraints let no run go on. Only the first steps are looked at."""
+    constraints = network.system.constraints
+    if all(each.kind is ConstraintKind.TYPE for each in constraints):
+        return None
+    frames = Frames(network.cone([]))
+    with Solver(context) as solver, context.task.at_most(_SECONDS):
+        solver.send(frames.preamble)
+        solver.require(FIRST_FLAG)
+        switches = {solver.switch("true"): each for each in constraints}
+        for step in range(_STEPS if frames.cone.state else 2):
+            solver.send(frames.equations(step))
+            for switch, constraint in switches.items():
+                solver.require(
+                    f"(=> {switch} {Fact(network.stream(constraint.variable)).at(step)})"
+                )
+            if solver.check(list(switches)) is Answer.UNSAT:
+                core = solver.core(switches)
+                shrink_core(solver, [], core)
+                return _warning([switches[switch] for switch in core], step)
+    return None
+
+
+def _warning(culprits: list[Constraint], step: int) -> Diagnostic:
+    written = [each for each in culprits if each.kind is not ConstraintKind.TYPE] or culprits
+    first, *others = written
+    lines = sorted({each.span.line for each in others})
+    together = f" together with line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}" * bool(
+        lines
+    )
+    if step == 0:
+        trouble = f"can never hold{together}, so there is no run and every proof is vacuous"
+    else:
+        steps = counted(step, "step")
+        trouble = f"cannot hold{together} for more than {steps}, so proofs are vacuous after that"
+    return warning(first.span, f"this {first.kind} {trouble}")

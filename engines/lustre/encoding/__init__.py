@@ -1,0 +1,1 @@
+"""From a transition system to SMT-LIB: cones of influence, terms and unrollings."""

@@ -1,0 +1,78 @@
+"""Comparisons and clauses, built the way a person would write them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from engines.lustre.system import FALSE, MEANING, Apply, Const, Expr, Op, Sort, apply, constant
+
+Number = int | Fraction
+
+OPPOSITE = {Op.LE: Op.GT, Op.GT: Op.LE, Op.LT: Op.GE, Op.GE: Op.LT, Op.EQ: Op.NE, Op.NE: Op.EQ}
+_MIRRORED = {Op.LE: Op.GE, Op.GE: Op.LE, Op.LT: Op.GT, Op.GT: Op.LT, Op.EQ: Op.EQ, Op.NE: Op.NE}
+
+
+def negated(expr: Expr) -> Expr:
+    if isinstance(expr, Const):
+        return constant(not expr.value)
+    if isinstance(expr, Apply) and expr.op is Op.NOT:
+        return expr.args[0]
+    if isinstance(expr, Apply) and expr.op in OPPOSITE:
+        return apply(OPPOSITE[expr.op], *expr.args)
+    return apply(Op.NOT, expr)
+
+
+def combined(op: Op, parts: Sequence[Expr]) -> Expr:
+    return parts[0] if len(parts) == 1 else apply(op, *parts)
+
+
+def operands(op: Op, expr: Expr) -> list[Expr]:
+    """The parts of a nest of one operator; anything else is its own only part."""
+    if isinstance(expr, Apply) and expr.op is op:
+        return [part for arg in expr.args for part in operands(op, arg)]
+    return [expr]
+
+
+def implication(disjuncts: Sequence[Expr]) -> Expr:
+    """`a or b or c` as `not a and not b => c`."""
+    if len(disjuncts) < 2:
+        return disjuncts[0] if disjuncts else FALSE
+    premises = [negated(each) for each in disjuncts[:-1]]
+    return apply(Op.IMPLIES, combined(Op.AND, premises), disjuncts[-1])
+
+
+def comparison(weighted: Iterable[tuple[Expr, Number]], op: Op, bound: Number) -> Expr:
+    """A weighted sum against a bound, with no negative weight: `x - y <= -1` is `x < y`."""
+    terms = [(expr, weight) for expr, weight in weighted if weight]
+    if not terms:
+        return constant(MEANING[op](0, bound))
+    if terms[0][1] < 0:
+        terms, op, bound = [(expr, -weight) for expr, weight in terms], _MIRRORED[op], -bound
+    sort = terms[0][0].sort
+    left = [_scaled(expr, weight) for expr, weight in terms if weight > 0]
+    right = [_scaled(expr, -weight) for expr, weight in terms if weight < 0]
+    if right and sort is Sort.INT and (op, bound) in _WITHOUT_ONE:
+        op, bound = _WITHOUT_ONE[op, bound], 0
+    if bound > 0 or not right:
+        right.append(_number(bound, sort))
+    limit = combined(Op.ADD, right)
+    if bound < 0 and not isinstance(limit, Const):
+        limit = apply(Op.SUB, limit, _number(-bound, sort))
+    return apply(op, combined(Op.ADD, left), limit)
+
+
+_WITHOUT_ONE: dict[tuple[Op, Number], Op] = {
+    (Op.LE, -1): Op.LT,
+    (Op.GE, 1): Op.GT,
+    (Op.LT, 1): Op.LE,
+    (Op.GT, -1): Op.GE,
+}
+
+
+def _number(value: Number, sort: Sort) -> Const:
+    return constant(Fraction(value) if sort is Sort.REAL else int(value))
+
+
+def _scaled(expr: Expr, weight: Number) -> Expr:
+    return expr if weight == 1 else apply(Op.MUL, _number(weight, expr.sort), expr)

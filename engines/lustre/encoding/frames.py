@@ -1,0 +1,125 @@
+"""One copy of a cone's variables and equations for each step."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from engines.lustre.encoding.cone import Cone
+from engines.lustre.encoding.terms import (
+    FIRST_FLAG,
+    NOW,
+    SORTS,
+    all_of,
+    at_step,
+    function_symbol,
+    pattern,
+    symbol,
+)
+from engines.lustre.solving.context import Context, Settings
+from engines.lustre.solving.solver import Solver
+from engines.lustre.system import Call, Expr, Value, Var
+
+Step = dict[str, Value]
+
+
+def declarations(variables: Iterable[Var], step: int | str) -> list[str]:
+    return [f"(declare-const {symbol(var.name, step)} {SORTS[var.sort]})" for var in variables]
+
+
+def equation_pattern(name: str, expr: Expr | Call) -> str:
+    return f"(= {symbol(name, NOW)} {pattern(expr)})"
+
+
+class Frames:
+    """SMT-LIB for a cone. Step -1 has the state variables, and no equations."""
+
+    def __init__(self, cone: Cone) -> None:
+        self.cone = cone
+        self._constraints = all_of(map(pattern, cone.constraints))
+
+    @cached_property
+    def preamble(self) -> str:
+        functions = {
+            function_symbol(call.function): (
+                f"({' '.join(SORTS[arg.sort] for arg in call.args)}) {SORTS[call.sort]}"
+            )
+            for call in self.cone.calls.values()
+        }
+        lines = [f"(declare-fun {name} {signature})" for name, signature in functions.items()]
+        lines.append(f"(declare-const {FIRST_FLAG} Bool)")
+        return "\n".join(lines + declarations(self.cone.state, -1))
+
+    def equations(self, step: int, first: str = FIRST_FLAG) -> str:
+        """The step's variables and equations, without its constraints."""
+        return at_step(self._later if step else self._earliest, step, first)
+
+    def constraints(self, step: int) -> str:
+        return at_step(self._constraints, step)
+
+    @cached_property
+    def _earliest(self) -> str:
+        return self._pattern(self.cone.equations)
+
+    @cached_property
+    def _later(self) -> str:
+        return self._pattern(self.cone.later_equations)
+
+    def _pattern(self, equations: Mapping[str, Expr | Call]) -> str:
+        if os.environ.get("MACRO"):
+            keep = {v.name for v in self.cone.state + self.cone.choices}
+            lines = declarations(
+                (each.var for each in self.cone.variables.values() if each.name in keep), NOW
+            )
+            for name, expr in equations.items():
+                lines.append(
+                    f"(assert {equation_pattern(name, expr)})"
+                    if name in keep
+                    else f"(define-fun {symbol(name, NOW)} () {SORTS[expr.sort]} {pattern(expr)})"
+                )
+            return "\n".join(lines)
+        lines = declarations((each.var for each in self.cone.variables.values()), NOW)
+        lines += [f"(assert {equation_pattern(name, expr)})" for name, expr in equations.items()]
+        return "\n".join(lines)
+
+
+def solver_settings(cone: Cone) -> Settings:
+    import json
+
+    return json.loads(os.environ.get("SMT", "{}")) if cone.is_linear else {}
+
+
+class Unrolling(Solver):
+    """A solver that holds consecutive steps: from the start of a run, or from anywhere in one."""
+
+    def __init__(self, context: Context, frames: Frames, steps: int, from_start: bool) -> None:
+        super().__init__(context, solver_settings(frames.cone))
+        self.frames = frames
+        self.steps = 0
+        self._first = "true" if from_start else FIRST_FLAG
+        self.send(frames.preamble)
+        if from_start:
+            self.require(FIRST_FLAG)
+        for _ in range(steps):
+            self.extend()
+
+    def extend(self) -> int:
+        """Add a step, with its constraints, and return its number."""
+        step = self.steps
+        self.send(self.frames.equations(step, self._first))
+        self.require(self.frames.constraints(step))
+        self.steps += 1
+        return step
+
+    def read(self, variables: list[Var], step: int) -> Step | None:
+        """After SAT: the variables' values; None if one is irrational."""
+        values = self.values((symbol(var.name, step), SORTS[var.sort]) for var in variables)
+        if values is None:
+            return None
+        return {var.name: value for var, value in zip(variables, values, strict=True)}
+
+    def run(self) -> list[Step] | None:
+        """After SAT: what the simulator needs to replay the steps."""
+        steps = [self.read(self.frames.cone.choices, step) for step in range(self.steps)]
+        return None if None in steps else [step or {} for step in steps]

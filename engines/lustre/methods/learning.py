@@ -1,0 +1,96 @@
+"""What Houdini and H-Houdini share: pools of candidates that simulation has sifted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from engines.lustre.candidates.clauses import Clause, SampleTable, is_true
+from engines.lustre.candidates.pool import Pool, as_facts
+from engines.lustre.candidates.stepping import Sample
+from engines.lustre.candidates.streams import GOAL, Streams
+from engines.lustre.candidates.templates import POOLS, Miner
+from engines.lustre.encoding.frames import Unrolling
+from engines.lustre.encoding.terms import all_of
+from engines.lustre.methods.simulation import Explorer
+from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.results import Engine, Stage, StageKind
+from engines.lustre.solving.context import Context
+from engines.lustre.solving.solver import Answer
+
+# For each pool: how many more runs are made, and their lengths in turn.
+_RUNS = {1: (40, (10, 25)), 2: (60, (25, 50)), 3: (100, (25, 50, 100))}
+_MOST_SAMPLES = 4000
+
+
+class Lesson:
+    """One pool, with the goal in it, on its way from guesses to invariants."""
+
+    def __init__(self, attempt: Attempt, context: Context, number: int, pool: Pool) -> None:
+        self.attempt = attempt
+        self.context = context
+        self.number = number
+        self.pool = pool
+        self._rounds = 0
+
+    @property
+    def has_goal(self) -> bool:
+        return self.attempt.goal in self.pool.live
+
+    def reach(self, engine: Engine, kind: StageKind, left: int | None = None) -> None:
+        """The goal is not counted among the candidates."""
+        if left is None:
+            left = len(self.pool.live) - self.has_goal
+        self._rounds += kind is StageKind.ROUND
+        round_ = self._rounds if kind is StageKind.ROUND else 0
+        self.attempt.reach(Stage(engine, self.number, kind, left, round_))
+
+    def unroll(self, steps: int, from_start: bool) -> Unrolling:
+        """A solver whose last step the pool watches."""
+        solver = Unrolling(self.context, self.attempt.wide_frames, steps, from_start)
+        self.pool.watch(solver, steps - 1)
+        return solver
+
+
+def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Lesson]:
+    """Ever richer pools whose members all hold initially, until there is a verdict."""
+    task = context.task
+    hints = [fact.expr for fact in attempt.companions]
+    streams = Streams(attempt.wide_frames.cone, attempt.goal.expr, hints)
+    explorer = Explorer(attempt, task, streams, attempt.problem.options.seed)
+    samples: dict[Sample, None] = {}
+    attempt.note(engine, "still sifting its first candidates")
+    for number in range(1, POOLS + 1):
+        count, lengths = _RUNS[number]
+        for turn in range(count):
+            run = explorer.explore(lengths[turn % len(lengths)])
+            samples.update(dict.fromkeys(each[: len(streams.exprs)] for each in run.samples))
+            if attempt.result:
+                return
+        stride = len(samples) // _MOST_SAMPLES + 1
+        miner = Miner(streams, SampleTable(list(samples)[::stride]), task.checkpoint)
+        miner.mine(number)
+        clauses: dict[Fact, Clause] = {attempt.goal: (is_true(GOAL),)}
+        clauses |= as_facts(
+            (each for each in miner.found if each != clauses[attempt.goal]), streams
+        )
+        lesson = Lesson(attempt, context, number, Pool(streams, explorer.runs, clauses))
+        lesson.reach(engine, StageKind.CANDIDATES, miner.guessed)
+        lesson.reach(engine, StageKind.SIMULATED)
+        if not _keep_initially_true(lesson):
+            attempt.note(engine, "the solver gave up on the first step")
+            return
+        lesson.reach(engine, StageKind.INITIAL)
+        yield lesson
+
+
+def _keep_initially_true(lesson: Lesson) -> bool:
+    """Samples are not enough here: an input may do at step 0 what none of them did."""
+    pool = lesson.pool
+    with lesson.unroll(1, from_start=True) as solver:
+        while pool.live:
+            some_fails = f"(not {all_of(fact.at(0) for fact in pool.live)})"
+            answer = solver.check([solver.switch(some_fails)])
+            if answer is not Answer.SAT:
+                return answer is Answer.UNSAT
+            pool.drop_refuted(solver)
+    return True

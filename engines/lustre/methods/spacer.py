@@ -1,0 +1,85 @@
+"""Property-directed reachability by z3's Spacer, with its invariant read back as expressions."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from engines.lustre.certifying import conclude
+from engines.lustre.encoding.cone import Cone
+from engines.lustre.encoding.frames import equation_pattern
+from engines.lustre.encoding.terms import SORTS, Fact, all_of, at_step, pattern, symbol
+from engines.lustre.methods.spacer_terms import clauses_of
+from engines.lustre.proving.attempt import Attempt, Invariants
+from engines.lustre.proving.results import Engine
+from engines.lustre.solving.context import Context
+from engines.lustre.solving.horn import HornSolver
+from engines.lustre.solving.solver import Answer
+from engines.lustre.system import Call
+
+_RELATION = "reachable"
+
+
+def prove_by_pdr(attempt: Attempt, context: Context) -> None:
+    """Starts again when other methods have proved more invariants."""
+    attempt.note(Engine.PDR, "no answer yet")
+    while True:
+        known = attempt.invariants
+        _query(attempt, context, known)
+        if attempt.invariants is known or attempt.surely_false:
+            return
+        context.renew()
+
+
+def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
+    cone = (attempt.wide_frames if known.facts else attempt.frames).cone
+    solver = HornSolver(
+        context, json.loads(os.environ.get("SPACER", "{}")), lambda: attempt.invariants is not known
+    )
+    answer = solver.query(_clauses(cone, attempt.goal, known))
+    if answer is Answer.SAT:
+        # To Spacer the result of an uninterpreted function is an input, which allows too much.
+        attempt.surely_false = not cone.calls
+        doubt = "may be" if cone.calls else "is"
+        attempt.note(Engine.PDR, f"there {doubt} a counterexample, but it gives no run to replay")
+    elif answer is Answer.UNSAT:
+        formula = solver.invariant(_RELATION, [SORTS[var.sort] for var in cone.state])
+        clauses = None if formula is None else clauses_of(formula, cone.state)
+        attempt.note(Engine.PDR, "its invariant cannot be written in Lustre")
+        if clauses is not None:
+            conclude(attempt, context, [*map(Fact, clauses), *known.facts], known.depth, Engine.PDR)
+    elif attempt.invariants is known:
+        attempt.note(Engine.PDR, "gave up" + ("" if cone.is_linear else " on nonlinear arithmetic"))
+
+
+def _clauses(cone: Cone, goal: Fact, known: Invariants) -> str:
+    """The relation holds of the state after any step, and `failure` if a step breaks the goal."""
+    lines = [
+        f"(declare-rel {_RELATION} ({' '.join(SORTS[var.sort] for var in cone.state)}))",
+        "(declare-rel failure ())",
+    ]
+    for step, variables in ((-1, cone.state), (0, [each.var for each in cone.variables.values()])):
+        lines += [f"(declare-var {symbol(var.name, step)} {SORTS[var.sort]})" for var in variables]
+    state = {var.name for var in cone.state}
+    for first, equations in (("true", cone.equations), ("false", cone.later_equations)):
+        parts = [
+            equation_pattern(name, expr)
+            for name, expr in equations.items()
+            if not isinstance(expr, Call)
+        ]
+        parts += map(pattern, cone.constraints)
+        body = [at_step(all_of(parts), 0, first)]
+        if first == "false":
+            body += [
+                _reachable(cone, -1),
+                *(fact.at(-1) for fact in known.facts if fact.names <= state),
+            ]
+            body += [fact.at(0) for fact in known.facts if not fact.names <= state]
+        lines.append(f"(rule (=> {all_of(body)} {_reachable(cone, 0)}))")
+        lines.append(f"(rule (=> {all_of([*body, goal.fails_at(0)])} failure))")
+    return "\n".join([*lines, "(query failure)"])
+
+
+def _reachable(cone: Cone, step: int) -> str:
+    words = [_RELATION, *(symbol(var.name, step) for var in cone.state)]
+    return f"({' '.join(words)})" if cone.state else _RELATION

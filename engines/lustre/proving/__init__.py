@@ -1,0 +1,1 @@
+"""Deciding properties: the portfolio, what its methods share, and the results."""

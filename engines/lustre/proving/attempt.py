@@ -1,0 +1,186 @@
+"""What the methods that work on one property know, and tell each other."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from engines.core import Budget, OutOfBudget, StopReason
+from engines.lustre.encoding.frames import Frames, Step
+from engines.lustre.encoding.terms import Fact
+from engines.lustre.proving.problem import Problem
+from engines.lustre.proving.results import (
+    Counterexample,
+    DepthCleared,
+    Effort,
+    Engine,
+    OpenQuestion,
+    Proof,
+    ProofEvent,
+    PropertyDecided,
+    PropertyResult,
+    Stage,
+    StageReached,
+    Verdict,
+)
+from engines.lustre.simulation import Trace, replay, undefined_causes
+from engines.lustre.solving.scheduler import Stopped, Task
+from engines.lustre.system import Property, PropertyKind
+
+
+class Invariants(NamedTuple):
+    """Facts that together are inductive over `depth` steps, and hold before that."""
+
+    facts: tuple[Fact, ...] = ()
+    depth: int = 1
+
+
+class Attempt:
+    """The state of one property. Any of its tasks may call any method."""
+
+    def __init__(
+        self, problem: Problem, claim: Property, tell: Callable[[ProofEvent], None]
+    ) -> None:
+        self.problem = problem
+        self.claim = claim
+        self.goal = problem.goals[claim.name]
+        self.invariants = Invariants()
+        self.clean_depth = 0
+        # Spacer knows that there is a counterexample, but does not say which.
+        self.surely_false = False
+        self.induction_step: tuple[Step | None, list[Step]] | None = None
+        self.result: PropertyResult | None = None
+        self.finisher: Task | None = None
+        self._tell = tell
+        self._lock = threading.RLock()
+        self._stages: list[Stage] = []
+        self._efforts: dict[Engine, str] = {}
+        self._started = time.monotonic()
+
+    @cached_property
+    def frames(self) -> Frames:
+        """The property's cone of influence."""
+        return Frames(self.problem.network.cone([self.goal.expr]))
+
+    @cached_property
+    def companions(self) -> list[Fact]:
+        """The other properties about the same state, which may serve as invariants."""
+        return self.problem.companions(self.goal)
+
+    @cached_property
+    def wide_frames(self) -> Frames:
+        if not self.companions:
+            return self.frames
+        return Frames(
+            self.problem.network.cone(each.expr for each in [self.goal, *self.companions])
+        )
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.result.counterexample if self.result else None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the verdict is in, and no shorter counterexample is being looked for."""
+        found = self.counterexample
+        return self.result is not None and (found is None or found.shortest)
+
+    def share(self, facts: Iterable[Fact], depth: int = 1) -> None:
+        """Add proved invariants, unless they are about streams that this property ignores."""
+        facts = list(facts)
+        if not all(self.wide_frames.cone.covers(fact.names) for fact in facts):
+            return
+        with self._lock:
+            known = {fact.pattern for fact in self.invariants.facts}
+            if new := [fact for fact in facts if fact.pattern not in known]:
+                deepest = max(depth, self.invariants.depth)
+                self.invariants = Invariants((*self.invariants.facts, *new), deepest)
+
+    def note(self, engine: Engine, outcome: str) -> None:
+        self._efforts[engine] = outcome
+
+    def reach(self, stage: Stage) -> None:
+        with self._lock:
+            if self.result is None:
+                self._stages.append(stage)
+                self._tell(StageReached(self.claim.name, stage))
+
+    def clear(self, depth: int) -> None:
+        """No counterexample has so many steps or fewer."""
+        with self._lock:
+            if depth <= self.clean_depth or self.is_settled:
+                return
+            self.clean_depth = depth
+            self._tell(DepthCleared(self.claim.name, depth))
+            if self.result and (found := self.counterexample) and found.length == depth + 1:
+                self._publish(replace(self.result, counterexample=replace(found, shortest=True)))
+
+    def refute(self, task: Task, steps: Sequence[Step], engine: Engine) -> bool:
+        """Accept a run if the simulator confirms that it breaks the goal at its last step."""
+        try:
+            trace = replay(
+                self.problem.system, steps, budget=Budget(cancelled=lambda: task.stopping)
+            )
+        except OutOfBudget:
+            raise Stopped from None
+        last = trace.length - 1
+        sought = self.claim.kind is PropertyKind.REACHABLE
+        if (
+            trace.length != len(steps)
+            or trace.violated
+            or trace.value(self.claim.variable, last) != sought
+        ):
+            return False
+        undefined = undefined_causes(trace, self.claim.variable, last)
+        with self._lock:
+            known = self.counterexample
+            if self.result is None or (known and trace.length < known.length):
+                found = Counterexample(trace, trace.length == self.clean_depth + 1, undefined)
+                verdict = Verdict.VALID if sought else Verdict.FALSIFIED
+                decided = self.result or self._result(verdict, engine)
+                self._publish(replace(decided, counterexample=found))
+        return True
+
+    def accept(self, task: Task, proof: Proof, engine: Engine) -> bool:
+        """Take a re-checked proof, unless another task's came first."""
+        with self._lock:
+            if self.result is not None and self.finisher is not task:
+                return False
+            self.finisher = task
+            sought = self.claim.kind is PropertyKind.REACHABLE
+            decided = self.result or self._result(
+                Verdict.FALSIFIED if sought else Verdict.VALID, engine
+            )
+            self._publish(replace(decided, proof=proof))
+            return True
+
+    def give_up(self, reason: StopReason | None) -> None:
+        with self._lock:
+            if self.result is None:
+                tried = tuple(
+                    Effort(each, self._efforts[each]) for each in Engine if each in self._efforts
+                )
+                question = OpenQuestion(reason, tried, self.clean_depth, self._failing_step())
+                self._publish(replace(self._result(Verdict.UNKNOWN, None), open_question=question))
+
+    def _failing_step(self) -> Trace | None:
+        if self.induction_step is None:
+            return None
+        previous, steps = self.induction_step
+        try:
+            return replay(self.problem.system, steps, previous)
+        except OutOfBudget:
+            return None
+
+    def _result(self, verdict: Verdict, engine: Engine | None) -> PropertyResult:
+        seconds = time.monotonic() - self._started
+        node = self.problem.system.node
+        return PropertyResult(node, self.claim, verdict, engine, seconds, tuple(self._stages))
+
+    def _publish(self, result: PropertyResult) -> None:
+        self.result = result
+        self._tell(PropertyDecided(result))

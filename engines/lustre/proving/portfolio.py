@@ -1,0 +1,131 @@
+"""Which methods work on a property, when each starts, and when it is told to stop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engines.lustre.methods.bmc import check_bounded
+from engines.lustre.methods.hhoudini import prove_by_both, prove_by_hhoudini
+from engines.lustre.methods.houdini import prove_by_houdini
+from engines.lustre.methods.induction import prove_by_induction, record_failing_step, try_shallow
+from engines.lustre.methods.simulation import simulate_randomly
+from engines.lustre.methods.spacer import prove_by_pdr
+from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.results import Engine
+from engines.lustre.solving.context import Context, ContextPool
+from engines.lustre.solving.scheduler import Scheduler, Task
+
+Method = Callable[[Attempt, Context], None]
+
+_HEAD_START_SECONDS = 0.1
+_CLOSING_SECONDS = 1.0
+_CLOSING_DEPTH = 20
+
+
+class Member(NamedTuple):
+    method: Method
+    share: float = 1.0
+
+
+_MEMBERS = {
+    Engine.AUTO: [
+        Member(prove_by_both, 2.0),
+        Member(check_bounded),
+        Member(prove_by_pdr, 1.5),
+        Member(prove_by_induction, 0.5),
+        Member(simulate_randomly, 0.3),
+    ],
+    Engine.SIMULATION: [Member(simulate_randomly)],
+    Engine.BMC: [Member(check_bounded)],
+    Engine.K_INDUCTION: [Member(check_bounded), Member(prove_by_induction)],
+    Engine.HOUDINI: [Member(prove_by_houdini)],
+    Engine.H_HOUDINI: [Member(prove_by_hhoudini)],
+    Engine.PDR: [Member(prove_by_pdr)],
+}
+
+
+class Portfolio:
+    """The tasks of one attempt. It can be closed, and opened anew with what was learned."""
+
+    def __init__(self, attempt: Attempt, scheduler: Scheduler, contexts: ContextPool) -> None:
+        self.attempt = attempt
+        self._scheduler = scheduler
+        self._contexts = contexts
+        self._tasks: dict[Task, Method] = {}
+        self._proofs_seen = 0
+        self._closing = False
+        engine = attempt.problem.options.engine
+        opening = self._add(Member(try_shallow if engine is Engine.AUTO else record_failing_step))
+
+        def may_start() -> bool:
+            return opening.finished or opening.busy_seconds > _HEAD_START_SECONDS
+
+        for member in _MEMBERS[engine]:
+            self._add(member, may_start)
+
+    @property
+    def seconds(self) -> float:
+        return sum(task.seconds for task in self._tasks)
+
+    def advance(self) -> bool:
+        """React to what the tasks have found. Returns whether any has something left to do."""
+        attempt = self.attempt
+        if attempt.is_settled:
+            self._stop_all_but(lambda task: task is attempt.finisher)
+            return attempt.finisher is not None and not attempt.finisher.finished
+        if attempt.counterexample or attempt.surely_false:
+            self._stop_all_but(lambda task: self._tasks[task] in _SEEKERS)
+            if check_bounded not in self._tasks.values():
+                self._add(Member(check_bounded))
+        else:
+            self._import_proofs()
+        if not self._scheduler.is_idle(self._tasks):
+            return True
+        if attempt.result or self._closing:
+            return False
+        self._closing = True
+        self._add(Member(_explain))
+        return True
+
+    def close(self) -> None:
+        self._stop_all_but(lambda _: False)
+
+    def _import_proofs(self) -> None:
+        proved = self.attempt.problem.proved[self._proofs_seen :]
+        self._proofs_seen += len(proved)
+        for facts, depth in proved:
+            self.attempt.share(facts, depth)
+
+    def _add(self, member: Member, ready: Callable[[], bool] = lambda: True) -> Task:
+        attempt = self.attempt
+
+        def work(task: Task) -> None:
+            with self._contexts.lend(task) as context:
+                member.method(attempt, context)
+
+        def is_wanted() -> bool:
+            return ready() and (
+                attempt.result is None or (member.method in _SEEKERS and not attempt.is_settled)
+            )
+
+        task = self._scheduler.add(work, member.share, is_wanted)
+        self._tasks[task] = member.method
+        return task
+
+    def _stop_all_but(self, is_spared: Callable[[Task], bool]) -> None:
+        for task in self._tasks:
+            if not task.stopping and not is_spared(task):
+                self._scheduler.stop(task)
+
+
+# These go on after a counterexample, to find a shorter one.
+_SEEKERS = (check_bounded, simulate_randomly, try_shallow)
+
+
+def _explain(attempt: Attempt, context: Context) -> None:
+    """When the chosen engines are done: the failing step, and a depth that is clean."""
+    with context.task.at_most(_CLOSING_SECONDS):
+        record_failing_step(attempt, context)
+        if attempt.clean_depth < _CLOSING_DEPTH:
+            check_bounded(attempt, context, _CLOSING_DEPTH)

@@ -1,0 +1,82 @@
+"""The `prove` command."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.engines.lustre.proving.programs import CAR, COUNTER, SQUARES, pigeonhole
+from tests.locations import PROJECT
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        path = tmp_path / "program.lus"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return save
+
+
+def test_a_valid_property(cli, saved, tmp_path):
+    certificate = tmp_path / "proof.smt2"
+    run = cli("prove", saved(CAR), "car", "-hh", "--json", "--certificate", certificate)
+    (result,) = run.json["properties"]
+    assert (run.code, run.json["verdict"]) == (0, "valid")
+    assert (result["name"], result["line"], result["engine"]) == ("ok", 8, "hhoudini")
+    assert (result["invariants"], result["counterexample"]) == (["speed >= 0"], None)
+    assert "(check-sat)" in certificate.read_text(encoding="utf-8")
+
+
+def test_a_falsified_property_wins_over_a_valid_one(cli, saved):
+    text = """node top() returns (r: real);
+        let r = 1.0 -> pre r / 3.0; check r > 0.0; check r > 0.2; tel"""
+    run = cli("prove", saved(text), "--json")
+    assert (run.code, run.json["verdict"]) == (1, "falsified")
+    found = run.json["properties"][1]["counterexample"]
+    assert (found["length"], found["streams"]["r"][1:]) == (3, ["1/3", "1/9"])
+
+
+def test_an_unknown_property(cli, saved):
+    run = cli("prove", saved(SQUARES), "--engine", "houdini")
+    assert run.code == 3
+    assert "unknown" in run.out and "may be unreachable" in run.out
+
+
+def test_explaining_a_proof(cli, saved):
+    out = cli("prove", saved(CAR), "--engine", "houdini", "--explain").out
+    for phrase in ("invariant speed >= 0", "sifted by simulation", "is preserved: yes", "line 4"):
+        assert phrase in out
+
+
+def test_no_certificate_without_a_proof(cli, saved, tmp_path):
+    run = cli("prove", saved(COUNTER), "--certificate", tmp_path / "proof.smt2")
+    assert (run.code, "not written" in run.err) == (1, True)
+    assert not (tmp_path / "proof.smt2").exists()
+
+
+@pytest.mark.parametrize("words", [["nowhere"], ["--engine", "magic"], ["--cores", "0"]])
+def test_bad_usage(cli, saved, words):
+    run = cli("prove", saved(CAR), *words, "--json")
+    assert (run.code, run.json["diagnostics"][0]["severity"]) == (2, "error")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_inside_z3_prints_what_is_known(saved):
+    path = saved(pigeonhole(14, "placed => b0 >= 0; check not (placed and apart)"))
+    command = [sys.executable, "-m", "engines.cli", "prove", path, "--json"]
+    with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as child:
+        process = psutil.Process(child.pid)
+        while process.cpu_times().user < 1.5 and child.poll() is None:
+            time.sleep(0.05)
+        assert process.children() == []
+        child.send_signal(signal.SIGINT)
+        report = json.loads(child.communicate(timeout=30)[0])
+    assert child.returncode == 3
+    assert [each["verdict"] for each in report["properties"]] == ["valid", "unknown"]
+    assert report["properties"][1]["unknown"]["reason"] == "cancelled"

@@ -1,0 +1,123 @@
+"""The provers against an exhaustive search that shares no code with them."""
+
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engines.lustre import Engine, Verdict
+from tests.engines.lustre.proving.programs import report_on
+
+INPUTS, FLAGS, COUNTERS = ("i", "j"), ("p", "q"), ("m", "n")
+MODULUS = 7
+
+# An expression is its text in Lustre and in Python; `X` in Python is `pre x`.
+
+
+def named(names, delayed):
+    return st.sampled_from([(f"pre {x}", x.upper()) if delayed else (x, x) for x in names])
+
+
+def formed(lustre, python, *parts):
+    return st.tuples(*parts).map(
+        lambda args: (lustre.format(*(a[0] for a in args)), python.format(*(a[1] for a in args)))
+    )
+
+
+def numbers(delayed):
+    literal = st.integers(0, MODULUS - 1).map(lambda value: (str(value), str(value)))
+    variable = named(COUNTERS, delayed)
+    return variable | literal | formed("({} + {})", "({} + {})", variable, variable | literal)
+
+
+def conditions(delayed):
+    variable, number = named(COUNTERS, delayed), numbers(delayed)
+    atom = st.one_of(
+        named(INPUTS, False),
+        named(FLAGS, delayed),
+        formed("({} < {})", "({} < {})", variable, number),
+        formed("({} = {})", "({} == {})", variable, number),
+    )
+    literal = atom | formed("(not {})", "(not {})", atom)
+    pairs = [("and", "and"), ("or", "or"), ("xor", "!=")]
+    return st.one_of(
+        literal,
+        *(formed(f"({{}} {a} {{}})", f"({{}} {b} {{}})", literal, literal) for a, b in pairs),
+    )
+
+
+@st.composite
+def programs(draw):
+    updates = {flag: draw(conditions(True)) for flag in FLAGS}
+    for name in COUNTERS:
+        stepped = formed("({} + 1)", "({} + 1)", named([name], True))
+        updates[name] = draw(
+            formed(
+                f"((if {{}} then {{}} else {{}}) mod {MODULUS})",
+                f"(({{1}} if {{0}} else {{2}}) % {MODULUS})",
+                conditions(True),
+                stepped,
+                named([name], True) | numbers(True),
+            )
+        )
+    assertion = draw(st.just(("true", "True")) | conditions(False))
+    corner = st.integers(1, MODULUS).map(lambda value: (str(value), str(value)))
+    avoided = formed("({} <> {})", "({} != {})", named(COUNTERS, False), corner)
+    claim = draw(formed("({} or {})", "({} or {})", avoided, conditions(False)))
+    return updates, assertion, claim
+
+
+def lustre_of(updates, assertion, claim):
+    equations = "".join(
+        f"{name} = {'false' if name in FLAGS else 0} -> {text};\n"
+        for name, (text, _) in updates.items()
+    )
+    return f"""node top(i, j: bool) returns (p, q: bool; m, n: int);
+        let {equations} assert {assertion[0]}; check {claim[0]}; tel"""
+
+
+def shortest_failure(updates, assertion, claim):
+    following = compile(f"({', '.join(code for _, code in updates.values())})", "", "eval")
+    frontier, seen, length = {None}, set(), 0
+    while frontier:
+        length += 1
+        reached = set()
+        for state, inputs in product(frontier, product((False, True), repeat=2)):
+            values = dict(zip(INPUTS, inputs, strict=True))
+            after = (False, False, 0, 0)
+            if state is not None:
+                after = eval(following, values | dict(zip("PQMN", state, strict=True)))
+            values |= dict(zip(updates, after, strict=True))
+            if eval(assertion[1], values):
+                if not eval(claim[1], values):
+                    return length
+                reached.add(after)
+        frontier = reached - seen
+        seen |= reached
+    return None
+
+
+def assert_agrees(program, engine):
+    (result,) = report_on(lustre_of(*program), engine).properties
+    shortest = shortest_failure(*program)
+    if shortest is not None:
+        assert result.verdict is Verdict.FALSIFIED
+        assert (result.counterexample.length, result.counterexample.shortest) == (shortest, True)
+    elif engine in (Engine.AUTO, Engine.PDR):
+        assert result.verdict is Verdict.VALID
+    else:
+        assert result.verdict is not Verdict.FALSIFIED
+
+
+@settings(max_examples=60)
+@given(programs())
+def test_the_portfolio_decides_finite_programs(program):
+    assert_agrees(program, Engine.AUTO)
+
+
+@pytest.mark.parametrize("engine", [Engine.HOUDINI, Engine.H_HOUDINI, Engine.PDR])
+@settings(max_examples=25)
+@given(program=programs())
+def test_each_learner_agrees(engine, program):
+    assert_agrees(program, engine)
