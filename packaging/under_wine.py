@@ -1,6 +1,6 @@
 """Builds the Windows installer on Linux, then installs, tests and uninstalls it under wine.
 
-Needs wine, nsis, micromamba and a display, such as `xvfb-run` gives.
+Needs wine, nsis, MinGW's gcc, micromamba and a display, such as `xvfb-run` gives.
 """
 
 from __future__ import annotations
@@ -82,6 +82,7 @@ def build() -> list[Path]:
 def try_out(installer: Path) -> None:
     with booted(Prefix("testing")) as prefix:
         drive = prefix.folder / "drive_c"
+        _complete_wine(prefix)
         for options in (["/S"], ["/S", "/ALLUSERS"]):
             prefix.run(installer, *options)
             [program] = drive.rglob("triptych.exe")
@@ -100,6 +101,14 @@ def try_out(installer: Path) -> None:
                 sys.exit(f"The uninstaller did not remove exactly what was installed: {left}")
             shutil.rmtree(program.parent)
             print(f"{' '.join(options)}: installed, upgraded, tested and uninstalled")
+
+
+def _complete_wine(prefix: Prefix) -> None:
+    source = PACKAGING / "windows" / "wine_ui_settings.c"
+    run("x86_64-w64-mingw32-gcc", "-shared", "-o", prefix.folder / "drive_c" / "ui.dll", source)
+    classes = r"HKLM\Software\Microsoft\WindowsRuntime\ActivatableClassId"
+    key = rf"{classes}\Windows.UI.ViewManagement.UISettings"
+    prefix.run("reg", "add", key, "/v", "DllPath", "/d", r"C:\ui.dll", "/f")
 
 
 def _install_windows_python() -> None:
@@ -122,5 +131,5 @@ def _conda_licences() -> dict[str, Path]:
         for record in records
         if record["name"] in _BUNDLED_WITH_PYTHON
         for file in Path(record["extracted_package_dir"], "info", "licenses").rglob("*")
-        if file.is_file() and file.suffix.lower() != ".rtf"
+        if file.is_file() and file.suffix.lower() in ("", ".txt")
     }

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 # A byte that is not UTF-8 is shown as its Latin-1 letter. Qt would break a line at the last four.
@@ -29,8 +30,11 @@ class FileBytes:
         lines = edited.split("\n")
         ends = [self._usual_end] * len(lines)
         if len(set(self._ends)) > 1 or self.text != "\n".join(self._lines):
-            for old, new in _counterparts(self.text.split("\n"), list(lines)):
-                lines[new] = _with_old_bytes(self._lines[old], lines[new])
+            shown = list(lines)
+            # Text that moved to another line is recognised by its letters alone.
+            lines = [line.translate(self._bytes_by_letter) for line in shown]
+            for old, new in _counterparts(self.text.split("\n"), shown):
+                lines[new] = _with_old_bytes(self._lines[old], shown[new], lines[new])
                 if old < len(self._ends):
                     ends[new] = self._ends[old]
         ends[-1] = ""
@@ -41,6 +45,13 @@ class FileBytes:
         mark = codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
         text = "".join(line + end for line, end in zip(lines, ends, strict=True))
         return mark + text.encode("utf-8", "surrogateescape")
+
+    @cached_property
+    def _bytes_by_letter(self) -> dict[int, int]:
+        """For each shown letter that the file only has as a byte that is not UTF-8."""
+        present = sorted({ord(character) for line in self._lines for character in line})
+        foreign = [code for code in present if 0xDC80 <= code <= 0xDCFF]
+        return {_SHOWN[code]: code for code in foreign if _SHOWN[code] not in present}
 
 
 def _counterparts(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -56,11 +67,11 @@ def _counterparts(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int,
     yield from ((len(old) - at, len(new) - at) for at in range(tail, 0, -1))
 
 
-def _with_old_bytes(stored: str, edited: str) -> str:
+def _with_old_bytes(stored: str, edited: str, guess: str) -> str:
     shown = stored.translate(_SHOWN)
     if shown == stored:
-        return edited
-    characters = list(edited)
+        return guess
+    characters = list(guess)
     for old, new in _counterparts(shown, edited):
         if shown[old] == edited[new]:
             characters[new] = stored[old]

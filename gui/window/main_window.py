@@ -185,7 +185,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.statusBar().addPermanentWidget(self._place)
         if not self.restoreGeometry(_as_bytes(self.settings.geometry)):
-            self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+            room = self.screen().availableSize()
+            self.resize(_USUAL_SIZE.boundedTo(room * 0.9))
+            if self.size() != _USUAL_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _connect(self) -> None:
         self.tabs.tab_opened.connect(self._adopt)
@@ -263,6 +266,8 @@ class MainWindow(QMainWindow):
     def _go_to_problem(self, diagnostic: Diagnostic) -> None:
         if diagnostic.span:
             self.tabs.reveal(diagnostic.span)
+            if self.tab:
+                self.tab.setFocus()
 
     def _remember_theme(self) -> None:
         self.settings.appearance, self.settings.scale = theme().appearance, theme().scale

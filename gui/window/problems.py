@@ -80,7 +80,7 @@ class Problems(QWidget):
         self.diagnostics: Sequence[Diagnostic] = ()
         self.table = RowTable("Problems", ["Problem", "Where"], stretch=0)
         self.table.horizontalHeader().hide()
-        self.table.row_chosen.connect(self._choose)
+        self.table.clicked.connect(lambda index: self._choose(index.row()))
         self.table.row_activated.connect(self._choose)
         self.heading = label("", "heading")
         layout = QVBoxLayout(self)

@@ -3,6 +3,7 @@
 import gc
 
 import pytest
+import shiboken6
 from PySide6.QtCore import QCoreApplication, QEvent
 
 from gui import dialogs
@@ -30,14 +31,14 @@ def open_window(qtbot):
     def open_one():
         window = MainWindow()
         windows.append(window)
+        window.showNormal()
         window.resize(1280, 720)
-        window.show()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)
         return window
 
     yield open_one
-    for window in windows:
+    for window in filter(shiboken6.isValid, windows):
         for tab in window.tabs.all:
             tab.document.buffer.setModified(False)
         window.close()

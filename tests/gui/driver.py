@@ -1,5 +1,6 @@
 """Clicks and keys for GUI tests."""
 
+import psutil
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QWidget
@@ -7,6 +8,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QWidge
 from gui.window.gallery import Card
 
 PATIENCE = 60_000
+
+
+def has_ended(process_id):
+    try:
+        return psutil.Process(process_id).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Driver:

@@ -1,0 +1,36 @@
+"""Jobs that the worker's tests run in a child process."""
+
+import multiprocessing
+import time
+
+from engines.core import InputError, serve_parent
+
+
+def count_calls(context):
+    context.kept["calls"] = context.kept.get("calls", 0) + 1
+    return ("calls", {1: context.kept["calls"]})
+
+
+def count_until_stopped(context):
+    count = 0
+    while not context.budget.exhausted():
+        count += 1
+        context.emit(count)
+    return count
+
+
+def ignore_stop(context):
+    """Like a solver that cannot be interrupted, with a child of its own."""
+    spawner = multiprocessing.get_context("spawn")
+    helper = spawner.Process(target=serve_parent, args=(time.sleep, 600))
+    helper.start()
+    context.emit(helper.pid)
+    time.sleep(600)
+
+
+def refuse(_context):
+    raise InputError.at("m.csp", "bad <b>")
+
+
+def divide_by_zero(_context):
+    return 1 / 0

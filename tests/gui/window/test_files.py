@@ -1,0 +1,170 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from gui.storage import data_folder
+from gui.theme import theme
+from tests.locations import PROJECT
+
+Button = QMessageBox.StandardButton
+
+
+def titles(window):
+    return [tab.document.title for tab in window.tabs.all]
+
+
+def test_saving_keeps_line_ends_and_foreign_bytes(app):
+    path = app.open("M.CSP", b"\xef\xbb\xbf-- caf\xe9 \xc2\xa0\r\nchannel a\r\n")
+    assert app.window.tab.language.key == "csp"
+    app.press("Ctrl+End")
+    app.type("P = STOP")
+    app.press("Return")
+    app.press("Ctrl+S")
+    assert path.read_bytes() == b"\xef\xbb\xbf-- caf\xe9 \xc2\xa0\r\nchannel a\r\nP = STOP\r\n"
+    assert not app.window.tab.document.modified
+
+
+def test_a_read_only_file_gives_a_message_and_keeps_both_texts(app):
+    path = app.open("<b>m.txt", "old")
+    path.chmod(0o444)
+    app.type("new ")
+    app.press("Ctrl+S")
+    assert "<b>m.txt: the file is read-only" in app.dismiss_message()
+    assert (path.read_text(), app.text) == ("old", "new old")
+    assert app.window.tab.document.modified
+
+
+@pytest.mark.parametrize(
+    ("answer", "open_tabs", "on_disk"),
+    [(Button.Cancel, 1, "old"), (Button.Discard, 0, "old"), (Button.Save, 0, "xold")],
+)
+def test_closing_asks_about_unsaved_changes(app, answer, open_tabs, on_disk):
+    path = app.open("m.txt", "old")
+    app.type("x")
+    app.in_next_dialog(lambda box: app.click(box.button(answer)))
+    app.press("Ctrl+W")
+    assert (app.window.tabs.count(), path.read_text()) == (open_tabs, on_disk)
+
+
+def test_save_as_with_another_ending_brings_that_languages_panel(app):
+    app.open("m.txt", "")
+    assert not app.window.commands.actions["Run"].isEnabled()
+    app.choices.append(app.folder / "m.lus")
+    app.press("Ctrl+Shift+S")
+    assert app.window.tab.language.key == "lustre"
+    assert app.panel.isVisible()
+    assert app.window.commands.actions["Run"].isEnabled()
+
+
+def test_a_binary_file_is_refused_with_the_cause(app):
+    app.open("m.csp", "P = STOP".encode("utf-16"))
+    assert "UTF-16" in app.dismiss_message()
+    assert titles(app.window) == []
+
+
+def test_a_file_dropped_on_the_editor_opens_once(app):
+    app.open("first.txt", "text")
+    (app.folder / "dropped.txt").write_text("")
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(app.folder / "dropped.txt")] * 2)
+    how = (Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
+    point = app.editor.mapTo(app.window, app.editor.rect().center())
+    for event in (QDragEnterEvent(point, *how), QDropEvent(QPointF(point), *how)):
+        QApplication.sendEvent(app.window.windowHandle(), event)
+    assert titles(app.window) == ["first.txt", "dropped.txt"]
+    assert app.window.tabs.all[0].document.source().text == "text"
+
+
+def test_a_recent_file_opens_from_the_menu(app):
+    app.open("a&b.txt", "")
+    app.press("Ctrl+W")
+    menu = app.window.commands.recent_menu
+    menu.popup(app.window.pos())
+    app.click(menu, menu.actionGeometry(menu.actions()[0]).center())
+    assert titles(app.window) == ["a&b.txt"]
+
+
+def test_a_change_on_disk_is_taken_over_unless_there_are_edits(app):
+    path = app.open("m.txt", "one")
+    path.write_text("two")
+    app.wait(lambda: app.text == "two")
+    app.type("my ")
+    path.write_text("three")
+    app.wait(app.window.tab.notice.isVisible)
+    assert app.text == "my two"
+    app.click_button("Reload")
+    assert app.text == "three"
+
+
+def test_a_deleted_file_counts_as_unsaved(app):
+    app.open("m.txt", "one").unlink()
+    app.wait(app.window.tab.notice.isVisible)
+    assert app.window.tab.document.modified
+
+
+def test_tabs_and_settings_return_at_the_next_start(app, open_window):
+    first = app.open("a.txt", "")
+    app.open("b.txt", "")
+    app.window.tabs.file_settings(first)["seed"] = 7
+    for keys in ("Ctrl+PgUp", "Ctrl+=", "Ctrl+Q"):
+        app.press(keys)
+    assert not app.window.isVisible()
+    app.window.deleteLater()
+    theme().blockSignals(True)
+    theme().configure(scale=1.0)
+    theme().blockSignals(False)
+    again = open_window()
+    assert (titles(again), again.tab.document.title) == (["a.txt", "b.txt"], "a.txt")
+    assert (theme().scale, again.tabs.file_settings(first)) == (1.1, {"seed": 7})
+
+
+def test_settings_of_format_1_open_and_keep_keys_they_do_not_know(tmp_path, open_window):
+    (tmp_path / "a.txt").write_text("")
+    stored = {"version": 1, "appearance": "dark", "scale": 1.5, "tabs": [str(tmp_path / "a.txt")]}
+    data_folder().mkdir()
+    (data_folder() / "settings.json").write_text(json.dumps({**stored, "recent": 3, "later": 1}))
+    window = open_window()
+    assert (titles(window), theme().appearance, theme().scale) == (["a.txt"], "dark", 1.5)
+    window.close()
+    assert json.loads((data_folder() / "settings.json").read_text())["later"] == 1
+
+
+def test_unsaved_text_survives_a_killed_application(tmp_path, qtbot, open_window):
+    path = tmp_path / "m.txt"
+    path.write_bytes(b"saved\r\n")
+    typist = """
+        import sys
+        from pathlib import Path
+        from PySide6.QtTest import QTest
+        from gui.runtime import Application
+
+        application = Application([])
+        window = application.open_window([Path(sys.argv[1])])
+        QTest.keyClicks(window.tab.editor, "un")
+        window.tabs.open_text("Untitled.txt", "")
+        QTest.keyClicks(window.tab.editor, "never saved")
+        application.exec()
+    """
+    command = [sys.executable, "-c", textwrap.dedent(typist), path]
+    with subprocess.Popen(command, cwd=PROJECT, env=os.environ) as victim:
+        try:
+            drafts = data_folder() / "drafts"
+            qtbot.waitUntil(lambda: len(list(drafts.glob("*/*.json"))) == 2, timeout=60_000)
+            bystander = open_window()
+            assert not any(tab.document.modified for tab in bystander.tabs.all)
+            bystander.close()
+        finally:
+            victim.kill()
+    window = open_window()
+    texts = {tab.document.title: tab.document.source().text for tab in window.tabs.all}
+    assert texts == {"m.txt": "unsaved\n", "Untitled.txt": "never saved"}
+    assert path.read_bytes() == b"saved\r\n"
+    assert window.tabs.save(window.tabs.all[0])
+    assert path.read_bytes() == b"unsaved\r\n"
