@@ -1,0 +1,1 @@
+"""The functional half of CSPM: values, sets, patterns and the evaluator."""

@@ -1,0 +1,194 @@
+"""The names that every CSPM file may use without declaring them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
+
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.display import brief, show
+from engines.csp.evaluation.dotted import Productions
+from engines.csp.evaluation.operators import a_prefix, a_sequence, a_set, a_type, mismatch
+from engines.csp.evaluation.values import (
+    FALSE,
+    TRUE,
+    Fault,
+    Map,
+    Opaque,
+    Sequence,
+    Stream,
+    Supply,
+    Tuple,
+    Value,
+    from_atoms,
+    truth,
+)
+
+COMPRESSIONS = frozenset(
+    {"normal", "normalise", "normalize", "lazynorm", "sbisim", "wbisim", "dbisim", "diamond"}
+    | {"explicate", "lazyenumerate", "tau_loop_factor", "model_compress"}
+)
+UNSUPPORTED = {
+    "WAIT": "Timed CSP",
+    "TSTOP": "Timed CSP",
+    "TSKIP": "Timed CSP",
+    "timed_priority": "Timed CSP",
+    "prioritise": "priorities",
+    "prioritise_nocache": "priorities",
+    "prioritisepo": "priorities",
+    "chase": "chase, which changes what a process can do",
+    "chase_nocache": "chase, which changes what a process can do",
+    "deter": "deter, which changes what a process can do",
+    "failure_watchdog": "watchdog transformations",
+    "trace_watchdog": "watchdog transformations",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin(Opaque):
+    name: str
+    arity: int
+    compute: Callable[..., Value]
+
+    def describe(self) -> str:
+        return self.name
+
+    def identity(self) -> tuple[int, tuple[Value, ...]]:
+        return -1, tuple(self.name)
+
+
+def _nonempty(value: Value, wanted: str) -> Sequence:
+    if not a_sequence(value).first(1):
+        raise Fault(f"the empty sequence has no {wanted}")
+    return a_sequence(value)
+
+
+def _concat(sequences: Value) -> Sequence:
+    def items() -> chain[Value]:
+        return chain.from_iterable(map(a_sequence, a_sequence(sequences)))
+
+    if isinstance(sequences, Stream) or any(type(s) is Stream for s in a_sequence(sequences)):
+        return Stream(Supply(items), sequences.endless or any(s.endless for s in sequences))
+    return Sequence(items())
+
+
+def _members(family: Value) -> list[sets.Set]:
+    return [a_set(member) for member in sets.listed(a_set(family))]
+
+
+def _union_of_all(family: Value) -> sets.Set:
+    members = _members(family)
+    small = [some for member in members if (some := sets.few(member)) is not None]
+    large = [member for member in members if sets.few(member) is None]
+    start: sets.Set = sets.EMPTY.union(*small)
+    return reduce(sets.union, large, start)
+
+
+def _intersection_of_all(family: Value) -> sets.Set:
+    if not (members := _members(family)):
+        raise Fault("Inter needs at least one set")
+    return reduce(sets.intersection, members)
+
+
+def _cardinality(members: Value) -> int:
+    if isinstance(members, sets.Integers) and type(members.size) is int:
+        return members.size
+    return len(sets.listed(a_set(members)))
+
+
+def _entries(value: Value) -> tuple[tuple[Value, Value], ...]:
+    if type(value) is not Map:
+        raise mismatch("a map", value)
+    return value.entries
+
+
+def _pairs(values: Value) -> list[tuple[Value, Value]]:
+    for value in values:
+        if type(value) is not Tuple or len(value.items) != 2:
+            raise mismatch("a pair", value)
+    return [value.items for value in values]
+
+
+def _look_up(mapping: Value, key: Value) -> Value:
+    images = dict(_entries(mapping))
+    if key not in images:
+        raise Fault(f"the map {brief(mapping)} has no key {brief(key)}")
+    return images[key]
+
+
+def _extensions(prefix: Value) -> sets.Set:
+    whole = sets.listed(Productions.of([a_prefix(prefix)]))
+    return frozenset(from_atoms(atoms[len(prefix) :]) for atoms in whole if atoms != prefix)
+
+
+def _raise(message: Value) -> Value:
+    raise Fault("".join(c if type(c) is str else show(c) for c in a_sequence(message).items))
+
+
+def _relation(value: Value) -> list[tuple[Value, Value]]:
+    return _pairs(sets.listed(a_set(value)))
+
+
+def _image(pairs: list[tuple[Value, Value]]) -> Builtin:
+    return Builtin("image", 1, lambda key: frozenset(b for a, b in pairs if a == key))
+
+
+def _only_a_process(_argument: Value) -> Value:
+    raise Fault("RUN and CHAOS must be applied by name")
+
+
+_FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
+    "union": (2, lambda left, right: sets.union(a_set(left), a_set(right))),
+    "inter": (2, lambda left, right: sets.intersection(a_set(left), a_set(right))),
+    "diff": (2, lambda left, right: sets.difference(a_set(left), a_set(right))),
+    "Union": (1, _union_of_all),
+    "Inter": (1, _intersection_of_all),
+    "member": (2, lambda value, members: truth(value in a_set(members))),
+    "card": (1, _cardinality),
+    "empty": (1, lambda members: truth(sets.is_subset(a_set(members), sets.EMPTY))),
+    "set": (1, lambda sequence: frozenset(a_sequence(sequence).items)),
+    "seq": (1, lambda members: Sequence(sets.ordered(a_set(members)))),
+    "Set": (1, lambda members: sets.Subsets(a_type(members))),
+    "Seq": (1, lambda members: sets.Sequences(a_type(members))),
+    "Map": (2, lambda keys, images: sets.Maps(a_type(keys), a_type(images))),
+    "length": (1, lambda sequence: len(a_sequence(sequence).items)),
+    "null": (1, lambda sequence: truth(not a_sequence(sequence).first(1))),
+    "head": (1, lambda sequence: _nonempty(sequence, "head").first(1)[0]),
+    "tail": (1, lambda sequence: _nonempty(sequence, "tail").after(1)),
+    "concat": (1, _concat),
+    "elem": (2, lambda value, sequence: truth(value in a_sequence(sequence))),
+    "mapFromList": (1, lambda pairs: sets.make_map(_pairs(a_sequence(pairs).items))),
+    "mapToList": (1, lambda mapping: Sequence(map(Tuple, _entries(mapping)))),
+    "mapLookup": (2, _look_up),
+    "mapMember": (2, lambda mapping, key: truth(key in dict(_entries(mapping)))),
+    "mapUpdate": (3, lambda mapping, key, image: sets.make_map([*_entries(mapping), (key, image)])),
+    "mapUpdateMultiple": (
+        2,
+        lambda mapping, more: sets.make_map([*_entries(mapping), *_pairs(a_sequence(more).items)]),
+    ),
+    "mapDelete": (2, lambda mapping, key: Map(tuple(e for e in _entries(mapping) if e[0] != key))),
+    "productions": (1, lambda prefix: Productions.of([a_prefix(prefix)])),
+    "extensions": (1, _extensions),
+    "relational_image": (1, lambda pairs: _image(_relation(pairs))),
+    "relational_inverse_image": (1, lambda pairs: _image([(b, a) for a, b in _relation(pairs)])),
+    "transpose": (1, lambda pairs: frozenset(Tuple((b, a)) for a, b in _relation(pairs))),
+    "show": (1, lambda value: Sequence(show(value))),
+    "error": (1, _raise),
+    "RUN": (1, _only_a_process),
+    "CHAOS": (1, _only_a_process),
+    **dict.fromkeys(COMPRESSIONS, (1, lambda process: process)),
+}
+
+BUILTINS: dict[str, Value] = {
+    **{name: Builtin(name, arity, compute) for name, (arity, compute) in _FUNCTIONS.items()},
+    "true": TRUE,
+    "True": TRUE,
+    "false": FALSE,
+    "False": FALSE,
+    "Bool": frozenset({TRUE, FALSE}),
+    "Int": sets.INT,
+    "Char": sets.Characters(),
+    "emptyMap": Map(()),
+}

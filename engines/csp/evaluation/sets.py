@@ -1,0 +1,303 @@
+"""Sets that are too large, or too often unused, to be listed when they are made."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import chain, combinations, islice, product
+from typing import Any, TypeAlias
+
+from engines.csp.evaluation.values import (
+    MAX_ELEMENTS,
+    Fault,
+    Map,
+    Opaque,
+    Sequence,
+    Symbol,
+    Truth,
+    Tuple,
+    Undefined,
+    Value,
+)
+
+FEW = 5_000
+
+
+class TooLarge(Fault):
+    def __init__(self) -> None:
+        super().__init__(f"this set is infinite or has more than {MAX_ELEMENTS:,} elements")
+
+
+class LazySet:
+    """A set known by its description, `parts`. It equals the frozenset of its members."""
+
+    def __init__(self, *parts: Any) -> None:
+        self.parts = parts
+
+    def __contains__(self, value: Value) -> bool:
+        raise NotImplementedError
+
+    def generate(self) -> Iterator[Value]:
+        """Each member once. Raises TooLarge as soon as the set is known to be infinite."""
+        raise TooLarge
+
+    def up_to(self, limit: int) -> frozenset[Value] | None:
+        try:
+            members = frozenset(islice(self.generate(), limit + 1))
+        except TooLarge:
+            return None
+        return members if len(members) <= limit else None
+
+    @cached_property
+    def few(self) -> frozenset[Value] | None:
+        return self.up_to(FEW)
+
+    @cached_property
+    def listed(self) -> frozenset[Value] | None:
+        return self.up_to(MAX_ELEMENTS) if self.few is None else self.few
+
+    def __hash__(self) -> int:
+        return hash(self.parts if self.listed is None else self.listed)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, frozenset):
+            return self.listed == other
+        if not isinstance(other, LazySet):
+            return NotImplemented
+        if type(other) is type(self) and other.parts == self.parts:
+            return True
+        return self.listed is not None and self.listed == other.listed
+
+
+Set: TypeAlias = frozenset[Value] | LazySet
+SET_TYPES = (frozenset, LazySet)
+EMPTY: frozenset[Value] = frozenset()
+
+
+def few(members: Set) -> frozenset[Value] | None:
+    """The members, if listing them is cheap."""
+    return members if isinstance(members, frozenset) else members.few
+
+
+def listed(members: Set) -> frozenset[Value]:
+    found = members if isinstance(members, frozenset) else members.listed
+    if found is None:
+        raise TooLarge
+    return found
+
+
+def ordered(members: Set) -> list[Value]:
+    """The members in an order that is the same on every platform."""
+    return sorted(listed(members), key=sort_key)
+
+
+def sort_key(value: Value) -> tuple[Any, ...]:
+    if type(value) is int:
+        return 0, value
+    if type(value) is Symbol:
+        return 1, value.serial
+    if type(value) is tuple:
+        return 2, [sort_key(atom) for atom in value]
+    if type(value) is Truth:
+        return 3, value.value
+    if type(value) is str:
+        return 4, value
+    if isinstance(value, Tuple | Sequence):
+        return 5, sort_key(value.items)
+    if isinstance(value, Map):
+        return 6, sort_key(value.entries)
+    if isinstance(value, Opaque):
+        return 7, sort_key(value.identity())
+    if isinstance(value, Undefined):
+        return 8, value.headline
+    if isinstance(value, LazySet) and value.listed is None:
+        return 9, type(value).__name__
+    return 10, sorted(map(sort_key, listed(value)))
+
+
+def make_map(entries: Iterable[tuple[Value, Value]]) -> Map:
+    return Map(tuple(sorted(dict(entries).items(), key=lambda entry: sort_key(entry[0]))))
+
+
+class Integers(LazySet):
+    """`parts` ascend: membership starts at the first, ends before the second, and so on."""
+
+    def __contains__(self, value: Value) -> bool:
+        return type(value) is int and bisect_right(self.parts, value) % 2 == 1
+
+    @property
+    def intervals(self) -> list[tuple[Any, Any]]:
+        return list(zip(self.parts[::2], self.parts[1::2], strict=True))
+
+    @property
+    def size(self) -> Any:
+        return sum(high - low for low, high in self.intervals)
+
+    def generate(self) -> Iterator[Value]:
+        if self.size > MAX_ELEMENTS:
+            raise TooLarge
+        return chain.from_iterable(range(low, high) for low, high in self.intervals)
+
+
+INT = Integers(-math.inf, math.inf)
+
+
+def integer_range(low: int, high: float) -> Set:
+    return Integers(low, high + 1) if high - low > 64 else frozenset(range(low, int(high) + 1))
+
+
+class Characters(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return type(value) is str
+
+
+class Anything(LazySet):
+    """What a channel without a type may carry."""
+
+    def __contains__(self, value: Value) -> bool:
+        return True
+
+
+class Sequences(LazySet):
+    """All finite sequences over one set."""
+
+    def __contains__(self, value: Value) -> bool:
+        return isinstance(value, Sequence) and all(item in self.parts[0] for item in value.items)
+
+    def generate(self) -> Iterator[Value]:
+        if isinstance(self.parts[0], LazySet) or self.parts[0]:
+            raise TooLarge
+        yield Sequence()
+
+
+class Subsets(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return isinstance(value, SET_TYPES) and is_subset(value, self.parts[0])
+
+    def generate(self) -> Iterator[Value]:
+        members = listed(self.parts[0])
+        if len(members) > math.log2(MAX_ELEMENTS):
+            raise TooLarge
+        for size in range(len(members) + 1):
+            yield from map(frozenset, combinations(members, size))
+
+
+class Tuples(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        if type(value) is not Tuple or len(value.items) != len(self.parts):
+            return False
+        return all(item in part for item, part in zip(value.items, self.parts, strict=True))
+
+    def generate(self) -> Iterator[Value]:
+        return map(Tuple, bounded_product([listed(part) for part in self.parts]))
+
+
+class Maps(LazySet):
+    """All partial maps from one set to another."""
+
+    def __contains__(self, value: Value) -> bool:
+        keys, images = self.parts
+        return type(value) is Map and all(k in keys and v in images for k, v in value.entries)
+
+    def generate(self) -> Iterator[Value]:
+        keys, images = self.parts
+        choices = [[None, *((key, image) for image in listed(images))] for key in listed(keys)]
+        return (make_map(filter(None, entries)) for entries in bounded_product(choices))
+
+
+def bounded_product(factors: list[Any]) -> Iterator[tuple[Value, ...]]:
+    if math.prod(map(len, factors)) > MAX_ELEMENTS:
+        raise TooLarge
+    return product(*factors)
+
+
+class Union(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return any(value in part for part in self.parts)
+
+    def generate(self) -> Iterator[Value]:
+        return iter(dict.fromkeys(chain.from_iterable(map(listed, self.parts))))
+
+
+class Intersection(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return all(value in part for part in self.parts)
+
+    def generate(self) -> Iterator[Value]:
+        left, right = self.parts
+        smaller = right if left.listed is None else left
+        return (value for value in listed(smaller) if value in self)
+
+
+class Difference(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return value in self.parts[0] and value not in self.parts[1]
+
+    def generate(self) -> Iterator[Value]:
+        return (value for value in listed(self.parts[0]) if value not in self.parts[1])
+
+
+def union(left: Set, right: Set) -> Set:
+    some, more = few(left), few(right)
+    if some is not None and more is not None:
+        return some | more
+    return _combine_integers(left, right, lambda a, b: a or b) or Union(left, right)
+
+
+def intersection(left: Set, right: Set) -> Set:
+    if isinstance(left, frozenset) and isinstance(right, frozenset):
+        return left & right
+    if isinstance(right, frozenset):
+        left, right = right, left
+    if not isinstance(left, frozenset):
+        if combined := _combine_integers(left, right, lambda a, b: a and b):
+            return combined
+        if left.few is None:
+            left, right = right, left
+    members = few(left)
+    if members is None:
+        return Intersection(left, right)
+    return frozenset(value for value in members if value in right)
+
+
+def difference(left: Set, right: Set) -> Set:
+    members = few(left)
+    if members is not None:
+        return frozenset(value for value in members if value not in right)
+    return _combine_integers(left, right, lambda a, b: a and not b) or Difference(left, right)
+
+
+def is_subset(left: Set, right: Set) -> bool:
+    if isinstance(left, LazySet) and left.few is None:
+        if left == right:
+            return True
+        if rest := _combine_integers(left, right, lambda a, b: a and not b):
+            return not rest.parts
+        if left.listed is None and few(right) is not None and not isinstance(left, _COMBINED):
+            return False
+    return all(value in right for value in listed(left))
+
+
+_COMBINED = (Intersection, Difference)
+
+
+def _combine_integers(left: Set, right: Set, keep: Callable[[bool, bool], bool]) -> Integers | None:
+    first, second = _bounds(left), _bounds(right)
+    if first is None or second is None:
+        return None
+    bounds: list[Any] = []
+    for point in sorted({*first, *second}):
+        inside = keep(bisect_right(first, point) % 2 == 1, bisect_right(second, point) % 2 == 1)
+        if inside != (len(bounds) % 2 == 1):
+            bounds.append(point)
+    return Integers(*bounds)
+
+
+def _bounds(members: Set) -> tuple[Any, ...] | None:
+    if isinstance(members, Integers):
+        return members.parts
+    if isinstance(members, frozenset) and all(type(value) is int for value in members):
+        return tuple(sorted(members ^ {value + 1 for value in members}))
+    return None

@@ -1,0 +1,1 @@
+"""The operational semantics that random runs, stepping and checking share."""

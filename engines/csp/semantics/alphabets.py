@@ -1,0 +1,148 @@
+"""Sets of events and renamings, in the forms that operators consult."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from enum import IntEnum
+from itertools import islice
+
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.display import brief
+from engines.csp.evaluation.dotted import Productions, completions, read, read_field, trie_of
+from engines.csp.evaluation.operators import an_event_prefix, outside_type
+from engines.csp.evaluation.values import Dotted, Fault, Symbol, Value
+
+Event = Dotted
+
+TAU: Event = (Symbol("tau", -1, is_channel=False),)
+TICK: Event = (Symbol("tick", -2, is_channel=False),)
+# Linked parallel renames both sides to this channel, synchronises on it, and hides it.
+LINK = Symbol("link", -3, is_channel=True, untyped=True)
+
+
+class Coverage(IntEnum):
+    """How many of the events that start in a certain way are in a set. SOME means "maybe"."""
+
+    NONE = 0
+    SOME = 1
+    ALL = 2
+
+
+def check_event(value: Value) -> Event:
+    atoms = an_event_prefix(value)
+    if atoms[0].untyped:
+        return atoms
+    end = read_field(atoms, 0)
+    if isinstance(end, sets.SET_TYPES):
+        carried = brief(atoms[0].fields())
+        raise Fault(f"{brief(atoms)} is not a complete event: channel {atoms[0]} carries {carried}")
+    if end != len(atoms):
+        raise outside_type(atoms)
+    return atoms
+
+
+def overlap(first: Dotted, second: Dotted) -> bool:
+    """Whether one prefix starts with the other."""
+    return first[: len(second)] == second[: len(first)]
+
+
+def description_of(members: sets.Set) -> Hashable:
+    """A key that does not list a large set, as its own hash would."""
+    if isinstance(members, frozenset):
+        return members
+    parts = members.parts
+    return type(members), *(description_of(p) if isinstance(p, sets.LazySet) else p for p in parts)
+
+
+class Alphabet:
+    """A set of events. A channel without a type stands for itself with any data."""
+
+    __slots__ = ("_coverages", "members", "parts")
+
+    def __init__(self, members: sets.Set, parts: frozenset[Alphabet] | None = None) -> None:
+        self.members = members
+        self.parts = parts or frozenset([self])
+        self._coverages: dict[Dotted, Coverage] = {}
+
+    def __contains__(self, event: Event) -> bool:
+        return event in self.members or (event[0].untyped and event[:1] in self.members)
+
+    def includes(self, other: Alphabet) -> bool:
+        """True only if it does; it may miss that it does."""
+        if isinstance(other.members, frozenset) and isinstance(self.members, frozenset):
+            return other is self or other.members <= self.members
+        return other.parts <= self.parts
+
+    def coverage(self, prefix: Dotted) -> Coverage:
+        if prefix not in self._coverages:
+            whole = prefix[0].untyped and prefix[:1] in self.members
+            self._coverages[prefix] = Coverage.ALL if whole else _coverage(self.members, prefix)
+        return self._coverages[prefix]
+
+
+def _coverage(members: sets.Set, prefix: Dotted) -> Coverage:
+    if isinstance(members, frozenset):
+        return _listed_coverage(members, prefix)
+    if isinstance(members, Productions):
+        if any(prefix[:size] in members.parts[0] for size in range(1, len(prefix) + 1)):
+            return Coverage.ALL
+    elif isinstance(members, sets.Union | sets.Intersection | sets.Difference):
+        left, right = (_coverage(part, prefix) for part in members.parts)
+        if isinstance(members, sets.Difference):
+            return min(left, Coverage(Coverage.ALL - right))
+        return max(left, right) if isinstance(members, sets.Union) else min(left, right)
+    return Coverage.NONE if read(members, prefix, 0) is None else Coverage.SOME
+
+
+def _listed_coverage(members: frozenset[Value], prefix: Dotted) -> Coverage:
+    node = trie_of(members)
+    for atom in prefix:
+        if atom not in node.branches:
+            return Coverage.NONE
+        node = node.branches[atom]
+    if prefix[0].untyped:
+        return Coverage.SOME
+    try:
+        possible = sum(1 for _ in islice(completions(prefix), node.size + 1))
+    except sets.TooLarge:
+        return Coverage.SOME
+    return Coverage.ALL if possible == node.size else Coverage.SOME
+
+
+class Relation:
+    """A renaming: each pair replaces one start of an event by another."""
+
+    __slots__ = ("_by_old", "domain", "pairs")
+
+    def __init__(self, pairs: tuple[tuple[Dotted, Dotted], ...]) -> None:
+        self.pairs = pairs
+        self._by_old: dict[Dotted, list[Dotted]] = {}
+        for old, new in pairs:
+            self._by_old.setdefault(old, []).append(new)
+        self.domain = Productions.of(self._by_old)
+
+    def images(self, event: Event) -> list[Event]:
+        """What the event becomes: itself if no pair applies. Raises Fault."""
+        found = [
+            check_event(new + event[size:])
+            for size in range(1, len(event) + 1)
+            for new in self._by_old.get(event[:size], ())
+        ]
+        return list(dict.fromkeys(found)) if found else [event]
+
+    def then(self, later: Relation) -> tuple[tuple[Dotted, Dotted], ...] | None:
+        """The pairs of both renamings in one, if they can be listed."""
+        sides = [side for pair in self.pairs + later.pairs for side in pair]
+        first, second = self.domain.few, later.domain.few
+        if first is None or second is None or any(s[0].untyped and len(s) > 1 for s in sides):
+            return None
+        try:
+            return tuple(
+                (event, final)
+                for event in sets.ordered(first | second)
+                for final in sets.ordered(
+                    frozenset(e for image in self.images(event) for e in later.images(image))
+                )
+            )
+        except Fault:  # It is an error only if such an event happens.
+            return None

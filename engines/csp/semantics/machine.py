@@ -1,0 +1,235 @@
+"""The transition system of one specification, explored on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from engines.core import InputError
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.closures import Process
+from engines.csp.evaluation.dotted import Productions
+from engines.csp.evaluation.evaluator import Evaluator
+from engines.csp.evaluation.operators import a_set, an_event_prefix
+from engines.csp.evaluation.values import Fault, Value
+from engines.csp.semantics.alphabets import (
+    TAU,
+    TICK,
+    Alphabet,
+    Event,
+    Relation,
+    check_event,
+    description_of,
+)
+from engines.csp.semantics.moves import Menu, Move
+from engines.csp.semantics.parallel import Parallel, Synchronisation
+from engines.csp.semantics.renaming import Renaming
+from engines.csp.semantics.starting import Pairs, Started, Starter
+from engines.csp.semantics.states import (
+    STOP,
+    TERMINATED,
+    Continuation,
+    ExternalChoice,
+    Hiding,
+    Sequential,
+    State,
+)
+
+Made = TypeVar("Made")
+
+_REMEMBERED_MOVES = 200_000
+
+
+class Semantics:
+    """States are interned: within one Semantics, equal states are the same object.
+
+    The methods that explore raise InputError for a fault in the model, and OutOfBudget when
+    the evaluator's budget is spent.
+    """
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.menus: dict[State, Menu] = {}
+        self._starter = Starter(self)
+        self._made: dict[Hashable, Any] = {}
+        self._alphabets: dict[Hashable, Alphabet] = {}
+        self._checked: set[Alphabet] = set()
+        self._compositions: dict[tuple[Relation, Relation], Relation | None] = {}
+        self._remembered_moves = 0
+
+    def initial(self, term: Term) -> State:
+        """The first state of a process expression without variables."""
+        return self.start(Process(term, {})).state
+
+    def start(self, process: Process) -> Started:
+        return self._starter.start(process)
+
+    def menu(self, state: State) -> Menu:
+        menu = self.menus.get(state)
+        if menu is None:
+            self.evaluator.poll()
+            menu = state.menu(self)
+            self._remembered_moves += len(menu.fixed) + 1
+            if self._remembered_moves > _REMEMBERED_MOVES:
+                self.menus.clear()
+                self._remembered_moves = 0
+            self.menus[state] = menu
+        return menu
+
+    def target(self, move: Move) -> State:
+        if move.target is None:
+            move.target = TERMINATED if move.event is TICK else move.state.after(move, self)
+        return move.target
+
+    def moves(self, state: State, event: Event | None = None) -> list[Move]:
+        """All moves, or those with one event. Only the inputs that are needed are listed."""
+        menu = self.menu(state)
+        if event is not None and event is not TAU:
+            return menu.accept(event)
+        moves = menu.fixed if event is None else menu.by_event.get(TAU, [])
+        for offer in menu.open:
+            if event is None or offer.silent:
+                moves = [*moves, *offer.all_moves(self.evaluator.poll)]
+        return moves
+
+    def transitions(self, state: State) -> list[tuple[Event, State]]:
+        """Each (event, next state) once, in a fixed order. The event may be TAU or TICK."""
+        return list(dict.fromkeys([(move.event, self.target(move)) for move in self.moves(state)]))
+
+    def successors(self, state: State, event: Event) -> list[State]:
+        return list(dict.fromkeys([self.target(move) for move in self.moves(state, event)]))
+
+    @property
+    def size(self) -> int:
+        return len(self._made) + len(self._starter.known)
+
+    def forget(self) -> None:
+        """Free all states. Those still held work as before, but are no longer unique."""
+        self.menus.clear()
+        self._made.clear()
+        self._starter.known.clear()
+        self._compositions.clear()
+        self._alphabets.clear()
+        self._checked.clear()
+
+    def make(self, kind: Callable[..., Made], *fields: Any) -> Made:
+        key = (kind, *fields)
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = kind(*fields)
+        return made
+
+    def alphabet(self, members: sets.Set, parts: frozenset[Alphabet] | None = None) -> Alphabet:
+        key = description_of(members)
+        if key not in self._alphabets:
+            listed = sets.few(members)
+            if listed is None or listed is members:
+                self._alphabets[key] = Alphabet(members, parts)
+            else:
+                self._alphabets[key] = self.alphabet(listed)
+        return self._alphabets[key]
+
+    def checked_alphabet(self, value: Value) -> Alphabet:
+        """The alphabet of a set that the user wrote. Raises Fault unless it holds events."""
+        alphabet = self.alphabet(a_set(value))
+        if alphabet not in self._checked:
+            if isinstance(value, Productions):
+                for prefix in sets.ordered(value.parts[0]):
+                    an_event_prefix(prefix)
+            elif isinstance(alphabet.members, frozenset):
+                for member in sets.ordered(alphabet.members):
+                    check_event(member)
+            elif not isinstance(value, sets.Union | sets.Intersection | sets.Difference):
+                raise Fault("expected a set of events")
+            self._checked.add(alphabet)
+        return alphabet
+
+    def relation(self, pairs: Pairs) -> Relation:
+        return self.make(Relation, pairs)
+
+    # The constructors below keep recursion through an operator from nesting it ever deeper.
+
+    def choice(self, branches: Sequence[State]) -> State:
+        flat = [b for s in branches for b in (s.branches if type(s) is ExternalChoice else (s,))]
+        if len(flat) < 2:
+            return flat[0] if flat else STOP
+        return self.make(ExternalChoice, tuple(flat))
+
+    def parallel(self, components: Sequence[State], rule: Synchronisation) -> State:
+        if rule.interface and Parallel in map(type, components):
+            flat: list[State] = []
+            for part in components:
+                if type(part) is Parallel and _same(part.rule.interface, rule.interface):
+                    flat.extend(part.components)
+                else:
+                    flat.append(part)
+            components = flat
+        return self.make(Parallel, tuple(components), rule)
+
+    def continuation(self, term: Term, process: Process, rest: Continuation | None) -> Continuation:
+        return self.make(Continuation, term, process, rest)
+
+    def sequential(self, body: State, rest: Continuation | None) -> State:
+        if rest is None:
+            return body
+        if type(body) is Sequential:
+            earlier = []
+            link: Continuation | None = body.continuation
+            while link:
+                earlier.append(link)
+                link = link.rest
+            for link in reversed(earlier):
+                rest = self.continuation(link.term, link.process, rest)
+            body = body.body
+        return self.make(Sequential, body, rest)
+
+    def hiding(self, body: State, hidden: Alphabet) -> State:
+        body = self._without_hiding(body, hidden)
+        if type(body) is Hiding:
+            inner = body.alphabet
+            if not inner.includes(hidden):
+                members = sets.union(inner.members, hidden.members)
+                inner = self.alphabet(members, inner.parts | hidden.parts)
+            body, hidden = body.body, inner
+        return self.make(Hiding, body, hidden)
+
+    def _without_hiding(self, state: State, hidden: Alphabet) -> State:
+        """Drop the hiding that an outer hiding of `hidden` makes needless."""
+        if type(state) is not Hiding and type(state) is not Sequential:
+            return state
+        body = self._without_hiding(state.body, hidden)
+        if isinstance(state, Sequential):
+            return state if body is state.body else self.sequential(body, state.continuation)
+        if hidden.includes(state.alphabet):
+            return body
+        return state if body is state.body else self.make(Hiding, body, state.alphabet)
+
+    def renaming(self, body: State, relation: Relation, term: Term) -> State:
+        if type(body) is Renaming:
+            key = body.relation, relation
+            if key not in self._compositions:
+                pairs = body.relation.then(relation)
+                self._compositions[key] = None if pairs is None else self.relation(pairs)
+            if both := self._compositions[key]:
+                body, relation = body.body, both
+        return self.make(Renaming, body, relation, term)
+
+
+def _same(first: Alphabet | None, second: Alphabet) -> bool:
+    if first is None or first is second:
+        return first is second
+    return description_of(first.members) == description_of(second.members)
+
+
+@contextmanager
+def faults_located(term: Term) -> Iterator[None]:
+    """Wraps an exploration, so that even a state nested too deeply gives a located error."""
+    try:
+        yield
+    except RecursionError:
+        message = "this process nests ever deeper as it runs, past what Triptych can follow"
+        raise InputError.at(term.span, message) from None
+    except Fault as fault:
+        raise InputError.at(term.span, str(fault)) from None

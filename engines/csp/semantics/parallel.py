@@ -1,0 +1,162 @@
+"""The rules of every parallel operator, with any number of components."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from itertools import product
+from typing import TYPE_CHECKING
+
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.dotted import Reading
+from engines.csp.evaluation.values import Dotted
+from engines.csp.semantics.alphabets import TAU, TICK, Alphabet, Coverage, Event, overlap
+from engines.csp.semantics.moves import Menu, Move, Offer
+from engines.csp.semantics.states import TERMINATED, State
+
+if TYPE_CHECKING:
+    from engines.csp.semantics.machine import Semantics
+
+_REMEMBERED_EVENTS = 100_000
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Synchronisation:
+    """Who takes part in which event: all in those of `interface`, or each in its alphabet."""
+
+    term: Term
+    interface: Alphabet | None
+    alphabets: tuple[Alphabet, ...]
+    _owners: dict[Event, tuple[int, ...]] = field(default_factory=dict, init=False)
+
+    def parties(self, event: Event, count: int) -> Sequence[int] | None:
+        """The components that must all do a visible event; None if each does it alone."""
+        if self.interface:
+            return range(count) if event in self.interface else None
+        if event not in self._owners:
+            if len(self._owners) > _REMEMBERED_EVENTS:
+                self._owners.clear()
+            self._owners[event] = tuple([n for n, a in enumerate(self.alphabets) if event in a])
+        return self._owners[event]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Parallel(State):
+    """A component's tick is a tau that leaves it TERMINATED; when all are, the whole ticks.
+
+    A move's cause is a tuple of (the component's number, its move).
+    """
+
+    components: tuple[State, ...]
+    rule: Synchronisation
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        return self.components
+
+    def menu(self, semantics: Semantics) -> Menu:
+        count = len(self.components)
+        if self.components.count(TERMINATED) == count:
+            return Menu([Move(TICK, self, ())])
+        menus = [semantics.menu(component) for component in self.components]
+        moves = []
+        shared: dict[Event, Sequence[int]] = {}
+        parties_of = self.rule.parties
+        for number, menu in enumerate(menus):
+            for move in menu.fixed:
+                event = move.event
+                if event is TAU or event is TICK:
+                    moves.append(Move(TAU, self, ((number, move),)))
+                elif (parties := parties_of(event, count)) is None:
+                    moves.append(Move(event, self, ((number, move),)))
+                elif number in parties:
+                    shared[event] = parties
+        for event, parties in shared.items():
+            moves += self._together(event, parties, menus, semantics)
+        if not any([menu.open for menu in menus]):
+            return Menu(moves)
+        return Menu(moves, list(self._offers(menus, shared, semantics)))
+
+    def _together(
+        self,
+        event: Event,
+        parties: Sequence[int],
+        menus: list[Menu],
+        semantics: Semantics,
+        leading: list[Move] | None = None,
+    ) -> list[Move]:
+        """Every way for the parties to agree. `leading` replaces the first party's moves."""
+        choices = []
+        for number in parties:
+            moves = leading if leading is not None and not choices else menus[number].accept(event)
+            if not moves:
+                return []
+            choices.append([(number, move) for move in moves])
+        joint = []
+        for cause in product(*choices):
+            semantics.evaluator.poll()
+            joint.append(Move(event, self, cause))
+        return joint
+
+    def _offers(
+        self, menus: list[Menu], settled: Container[Event], semantics: Semantics
+    ) -> Iterator[Offer]:
+        """An event that no party has fixed is offered by its first party."""
+        interface = self.rule.interface
+        for number, menu in enumerate(menus):
+
+            def lift(move: Move, number: int = number) -> Move:
+                return Move(move.event, self, ((number, move),))
+
+            for offer in menu.open:
+                alone = offer if offer.silent else interface and offer.outside(interface)
+                if alone:
+                    yield alone.lifted(lift)
+                own = interface or self.rule.alphabets[number]
+                joint = None if offer.silent else offer.inside(own)
+                if joint and (joint := self._narrowed(joint, number, menus)):
+                    agree = partial(self._led_by, joint, number, menus, settled, semantics)
+                    yield replace(joint, moves_for=agree)
+
+    def _narrowed(self, offer: Offer, leader: int, menus: list[Menu]) -> Offer | None:
+        """The offer, limited to what the components that are sure to take part can input."""
+        prefix, rule = offer.prefix, self.rule
+        for number, menu in enumerate(menus):
+            sure = rule.interface or rule.alphabets[number].coverage(prefix) is Coverage.ALL
+            if number == leader or not sure:
+                continue
+            theirs = [o for o in menu.open if not o.silent and overlap(o.prefix, prefix)]
+            if number < leader or not theirs:
+                return None
+            offer = offer.narrowed(partial(_read_any, theirs))
+        return offer
+
+    def _led_by(
+        self,
+        offer: Offer,
+        leader: int,
+        menus: list[Menu],
+        settled: Container[Event],
+        semantics: Semantics,
+        event: Event,
+    ) -> list[Move]:
+        parties = self.rule.parties(event, len(menus))
+        if event in settled or not parties or parties[0] != leader:
+            return []
+        return self._together(event, parties, menus, semantics, offer.moves_for(event))
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        components = list(self.components)
+        for number, inner in move.cause:
+            components[number] = inner.target or semantics.target(inner)
+        return semantics.parallel(components, self.rule)
+
+
+def _read_any(offers: list[Offer], atoms: Dotted) -> Reading:
+    readings = [reading for offer in offers if (reading := offer.read(atoms)) is not None]
+    choices = [reading for reading in readings if not isinstance(reading, int)]
+    if len(choices) < len(readings):
+        return len(atoms)
+    return reduce(sets.union, choices) if choices else None

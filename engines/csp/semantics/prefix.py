@@ -1,0 +1,215 @@
+"""The rules of prefix, with any mix of `.`, `!`, `?` and `$`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.closures import Process
+from engines.csp.evaluation.display import brief, show
+from engines.csp.evaluation.dotted import Reading, read, read_field, unroll
+from engines.csp.evaluation.evaluator import Evaluator, located
+from engines.csp.evaluation.operators import a_set, an_event_prefix, outside_type
+from engines.csp.evaluation.patterns import Constant, Environment
+from engines.csp.evaluation.values import Dotted, Fault, Value, atoms_of, from_atoms
+from engines.csp.semantics.alphabets import TAU, Event, check_event
+from engines.csp.semantics.moves import Menu, Move, Offer
+from engines.csp.semantics.states import State
+
+if TYPE_CHECKING:
+    from engines.csp.semantics.machine import Semantics
+
+# An input with more values than this stays open until a partner supplies one.
+LISTED_VALUES = 32
+
+_ANYTHING = sets.Anything()
+_SIGNS = {"input": "?", "choose": "$"}
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Prefix(State):
+    """`chosen` holds the values picked so far for `$` fields, each by a tau.
+
+    The cause of a tau is the value picked, and that of an event is the process that follows.
+    """
+
+    process: Process
+    chosen: tuple[Dotted, ...] = ()
+
+    @property
+    def term(self) -> Term:
+        """The communication before the arrow."""
+        return self.process.term.children[0]
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return _Communication(self, semantics.evaluator).menu()
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        if move.event is TAU:
+            return semantics.make(Prefix, self.process, (*self.chosen, move.cause))
+        return semantics.start(move.cause).state
+
+    def label(self, event: Event, semantics: Semantics) -> str:
+        """The event with its directions, such as `e?2!0`."""
+        if len(event) == 1:
+            return show(event)
+        communication = _Communication(self, semantics.evaluator)
+        pieces = communication.scan(event).pieces
+        return "".join(
+            _SIGNS[field.kind] + show(piece)
+            if field.kind in _SIGNS
+            else "".join("!" + show(atom) for atom in piece)
+            for field, piece in zip(communication.fields, pieces, strict=True)
+        )[1:]
+
+
+class _Scan(NamedTuple):
+    reading: Reading
+    environment: Environment
+    pieces: list[Dotted]
+
+
+class _Communication:
+    """Reads events against the fields of one prefix, up to its first `$` not yet chosen."""
+
+    def __init__(self, state: Prefix, evaluator: Evaluator) -> None:
+        self._state = state
+        self._evaluator = evaluator
+        self._environment = state.process.environment
+        fields = state.term.children
+        choices = [number for number, field in enumerate(fields) if field.kind == "choose"]
+        self._chosen = dict(zip(choices, state.chosen, strict=False))
+        self._choosing = len(choices) > len(state.chosen)
+        self._last = len(fields) - 1
+        self.fields = fields[: choices[len(state.chosen)] + 1] if self._choosing else fields
+        self._known: list[Dotted] = []
+        self._prefix: Dotted = ()
+        for field in self.fields:
+            if field.kind != "output":
+                break
+            self._known.append(self._output(field, self._prefix, self._environment))
+            self._prefix += self._known[-1]
+
+    def menu(self) -> Menu:
+        term = self._state.term
+        if len(self._known) == len(self.fields):
+            return Menu(self._moves_for(self._prefix))
+        events = self._few_events()
+        if events is None:
+            offer = Offer(term, self._prefix, self._following, self._moves_for, self._choosing)
+            return Menu([], [offer])
+        moves = [move for event in events for move in self._moves_for(event)]
+        if self._choosing and not moves:
+            raise located(term, Fault("'$' has no value to choose from"))
+        return Menu(
+            list({move.cause: move for move in moves}.values()) if self._choosing else moves
+        )
+
+    def _few_events(self) -> list[Event] | None:
+        allowance = 4 * LISTED_VALUES
+
+        def arrange(atoms: sets.Set) -> list[Value]:
+            nonlocal allowance
+            members = atoms if isinstance(atoms, frozenset) else atoms.up_to(LISTED_VALUES)
+            allowance -= len(members or ())
+            if members is None or len(members) > LISTED_VALUES or allowance < 0:
+                raise sets.TooLarge
+            return sets.ordered(members)
+
+        try:
+            return list(unroll(self._prefix, self._following, arrange))
+        except sets.TooLarge:
+            return None
+
+    def _following(self, atoms: Dotted) -> Reading:
+        return self.scan(atoms).reading
+
+    def _moves_for(self, event: Event) -> list[Move]:
+        reading, environment, pieces = self.scan(event)
+        if not isinstance(reading, int):
+            return []
+        if self._choosing:
+            return [Move(TAU, self._state, pieces[-1])]
+        continuation = self._state.process.term.children[1]
+        return [Move(event, self._state, Process(continuation, environment))]
+
+    def scan(self, atoms: Dotted) -> _Scan:
+        """Match atoms that start with the known prefix against the other fields."""
+        environment, pieces = dict(self._environment), list(self._known)
+        position = len(self._prefix)
+        try:
+            for number in range(len(pieces), len(self.fields)):
+                end = self._read(number, atoms, position, environment)
+                if not isinstance(end, int):
+                    return _Scan(end, environment, pieces)
+                pieces.append(atoms[position:end])
+                pattern, position = self.fields[number].meaning, end
+                if pattern and not pattern.match(from_atoms(pieces[-1]), environment):
+                    return _Scan(None, environment, pieces)
+            if not self._choosing:
+                check_event(atoms[:position])
+        except (Fault, RecursionError) as problem:
+            raise located(self._state.term, problem) from None
+        return _Scan(position if position == len(atoms) else None, environment, pieces)
+
+    def _output(self, field: Term, before: Dotted, environment: Environment) -> Dotted:
+        def checked(value: Value) -> Dotted:
+            atoms = an_event_prefix(before + atoms_of(value) if before else value)
+            if read_field(atoms, 0) is None:
+                raise outside_type(atoms)
+            return atoms_of(value)
+
+        return self._evaluator.value(field.children[0], environment, checked)
+
+    def _read(self, number: int, atoms: Dotted, start: int, environment: Environment) -> Reading:
+        field = self.fields[number]
+        if field.kind == "output":
+            return _expect(self._output(field, atoms[:start], environment), atoms, start)
+        if number in self._chosen:
+            return _expect(self._chosen[number], atoms, start)
+        if field.children:
+            members = self._evaluator.value(field.children[0], environment, a_set)
+            return _read_restricted(members, atoms, start)
+        if type(field.meaning) is Constant:
+            fixed = atoms_of(field.meaning.value)
+            fits = read_field(atoms[:start] + fixed, 0) is not None
+            return _expect(fixed, atoms, start) if fits else None
+        return _read_free(atoms, start, number == self._last)
+
+
+def _expect(expected: Dotted, atoms: Dotted, start: int) -> Reading:
+    given = atoms[start : start + len(expected)]
+    if given != expected[: len(given)]:
+        return None
+    return start + len(given) if given == expected else frozenset([expected[len(given)]])
+
+
+def _read_restricted(members: sets.Set, atoms: Dotted, start: int) -> Reading:
+    """`?x:S`. A listed S must lie within the channel's type; a larger one is cut to it."""
+    end = read(members, atoms, start)
+    typed = read_field(atoms[:end] if isinstance(end, int) else atoms, 0)
+    if isinstance(end, int) and typed is None and sets.few(members) is not None:
+        raise outside_type(atoms[:end])
+    if end is None or typed is None:
+        return None
+    if isinstance(end, sets.LazySet) and isinstance(typed, sets.SET_TYPES):
+        return sets.intersection(end, typed)
+    return end
+
+
+def _read_free(atoms: Dotted, start: int, takes_the_rest: bool) -> Reading:
+    """`?x` takes one field, or all that remain if it comes last."""
+    if atoms[0].untyped:
+        if start == len(atoms):
+            return _ANYTHING
+        return len(atoms) if takes_the_rest else read_field(atoms, start)
+    typed = read_field(atoms, 0)
+    if isinstance(typed, int) and typed <= start:
+        carried = brief(atoms[0].fields())
+        raise Fault(f"this has more fields than channel {atoms[0]}, which carries {carried}")
+    if takes_the_rest or typed is None or start == len(atoms):
+        return typed
+    end = read_field(atoms, start)
+    return end if isinstance(end, int) else typed

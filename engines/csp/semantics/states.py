@@ -1,0 +1,282 @@
+"""States of sequential operators, each with its rules. `Semantics` makes and interns them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from engines.core import InputError
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation import sets
+from engines.csp.evaluation.closures import Process
+from engines.csp.evaluation.dotted import read_field
+from engines.csp.semantics.alphabets import TAU, TICK, Alphabet
+from engines.csp.semantics.moves import Menu, Move, Offer
+
+if TYPE_CHECKING:
+    from engines.csp.semantics.machine import Semantics
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class State:
+    """A running process. `width` counts its leaves: the places where it stands."""
+
+    width: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.width = sum([operand.width for operand in self.operands]) or 1
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        """The running processes directly below this operator."""
+        return ()
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return Menu([])
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        """The state after one of its moves, other than tick."""
+        return self
+
+    def leaves(self) -> Iterator[State]:
+        pending = [self]
+        while pending:
+            state = pending.pop()
+            pending.extend(reversed(state.operands))
+            if not state.operands:
+                yield state
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Stop(State):
+    pass
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Terminated(State):
+    pass
+
+
+STOP, TERMINATED = Stop(), Terminated()
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Broken(State):
+    """A process that could not be started. The error waits until its moves are needed."""
+
+    problem: InputError
+
+    def menu(self, semantics: Semantics) -> Menu:
+        raise type(self.problem)(*self.problem.diagnostics)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Skip(State):
+    term: Term
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return Menu([Move(TICK, self)])
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Diverge(State):
+    def menu(self, semantics: Semantics) -> Menu:
+        return Menu([Move(TAU, self)])
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Repeat(State):
+    """RUN, or, if it may stop, CHAOS."""
+
+    term: Term
+    alphabet: Alphabet
+    may_stop: bool
+
+    def menu(self, semantics: Semantics) -> Menu:
+        stopping = [Move(TAU, self)] if self.may_stop else []
+        members = self.alphabet.members
+        if isinstance(members, frozenset):
+            return Menu([Move(event, self) for event in sets.ordered(members)] + stopping)
+        offers = [
+            Offer(self.term, channel, lambda a: read_field(a, 0), lambda e: [Move(e, self)])
+            for channel in sets.ordered(semantics.evaluator.events.parts[0])
+        ]
+        return Menu(stopping, [part for offer in offers if (part := offer.inside(self.alphabet))])
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        return STOP if move.event is TAU else self
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class InternalChoice(State):
+    """A move's cause is the number of the branch."""
+
+    term: Term
+    branches: tuple[Process, ...]
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return Menu([Move(TAU, self, number) for number in range(len(self.branches))])
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        return semantics.start(self.branches[move.cause]).state
+
+
+def operand_menus(state: State, semantics: Semantics) -> Menu:
+    """Every move of every operand, each caused by (the operand's number, its move)."""
+    joined = Menu([])
+    for number, operand in enumerate(state.operands):
+
+        def lift(move: Move, number: int = number) -> Move:
+            return Move(move.event, state, (number, move))
+
+        part = semantics.menu(operand).lifted(lift)
+        joined.fixed += part.fixed
+        joined.open += part.open
+    return joined
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class ExternalChoice(State):
+    branches: tuple[State, ...]
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        return self.branches
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return operand_menus(self, semantics)
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        number, inner = move.cause
+        target = semantics.target(inner)
+        if move.event is not TAU:
+            return target
+        return semantics.choice([*self.branches[:number], target, *self.branches[number + 1 :]])
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Timeout(State):
+    """The right side of `[>`, which has not started."""
+
+    term: Term
+    process: Process
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return Menu([Move(TAU, self)])
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        return semantics.start(self.process).state
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class SlidingChoice(State):
+    left: State
+    timeout: Timeout
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        return self.left, self.timeout
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return operand_menus(self, semantics)
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        number, inner = move.cause
+        target = semantics.target(inner)
+        undecided = number == 0 and move.event is TAU
+        return semantics.make(SlidingChoice, target, self.timeout) if undecided else target
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Interrupt(State):
+    left: State
+    right: State
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        return self.left, self.right
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return operand_menus(self, semantics)
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        number, inner = move.cause
+        target = semantics.target(inner)
+        if number == 0:
+            return semantics.make(Interrupt, target, self.right)
+        return semantics.make(Interrupt, self.left, target) if move.event is TAU else target
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Wrapper(State):
+    """An operator around one running process. A move's cause is the body's move."""
+
+    body: State
+
+    @property
+    def operands(self) -> tuple[State, ...]:
+        return (self.body,)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Throw(Wrapper):
+    """`body [| alphabet |> handler`."""
+
+    alphabet: Alphabet
+    handler: Process
+
+    def menu(self, semantics: Semantics) -> Menu:
+        return semantics.menu(self.body).lifted(lambda move: Move(move.event, self, move))
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        if move.event in self.alphabet:
+            return semantics.start(self.handler).state
+        return semantics.make(Throw, semantics.target(move.cause), self.alphabet, self.handler)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Continuation:
+    """What is to run after a `;`, and after that. A list, so that `;` never nests."""
+
+    term: Term
+    process: Process
+    rest: Continuation | None
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Sequential(Wrapper):
+    continuation: Continuation
+
+    def menu(self, semantics: Semantics) -> Menu:
+        def lift(move: Move) -> Move:
+            return Move(TAU if move.event is TICK else move.event, self, move)
+
+        return semantics.menu(self.body).lifted(lift)
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        if move.cause.event is not TICK:
+            return semantics.sequential(semantics.target(move.cause), self.continuation)
+        started = semantics.start(self.continuation.process).state
+        return semantics.sequential(started, self.continuation.rest)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Hiding(Wrapper):
+    alphabet: Alphabet
+
+    def menu(self, semantics: Semantics) -> Menu:
+        def lift(move: Move) -> Move:
+            return Move(TAU if move.event in self.alphabet else move.event, self, move)
+
+        menu = semantics.menu(self.body).lifted(lift)
+        offers = [offer for offer in menu.open if offer.silent]
+        for offer in menu.open:
+            if not offer.silent and (visible := offer.outside(self.alphabet)):
+                offers.append(visible)
+            if not offer.silent and (hidden := offer.inside(self.alphabet)):
+                offers.append(replace(hidden, silent=True))
+        return Menu(menu.fixed, offers)
+
+    def after(self, move: Move, semantics: Semantics) -> State:
+        return semantics.hiding(semantics.target(move.cause), self.alphabet)

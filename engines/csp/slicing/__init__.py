@@ -1,0 +1,1 @@
+"""Slices of a track, as nodes and as text."""

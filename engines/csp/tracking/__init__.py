@@ -1,0 +1,1 @@
+"""Runs of a process, recorded as a track that is laid out as it grows."""
