@@ -1,7 +1,12 @@
 """Lustre: read a program, simulate it and prove its properties.
 
-model = load(read_source("counter.lus"))
+source = read_source("counter.lus")
+model = load(source)                     # syntax -> typecheck -> lowering -> system
 report = prove(model, ProofOptions(Engine.AUTO), Budget(seconds=10))
+
+(system,), warnings = load_node(source)  # for the simulator, which needs no property
+trace = replay(system, [{"reset": False}, {"reset": True}])
+print(trace.text(), causes(trace, "count", step=1).equations)
 """
 
 from typing import TYPE_CHECKING
@@ -10,7 +15,7 @@ from engines.core import lazy_names
 
 if TYPE_CHECKING:
     from engines.lustre.certifying.certificate import certificate_text
-    from engines.lustre.lowering import Model, load
+    from engines.lustre.lowering import Model, Outline, load, load_node, outline
     from engines.lustre.proving.prover import prove
     from engines.lustre.proving.results import (
         CheckKind,
@@ -32,12 +37,74 @@ if TYPE_CHECKING:
         StageReached,
         Verdict,
     )
+    from engines.lustre.simulation import (
+        ABSENT,
+        Causes,
+        Cell,
+        Inputs,
+        StreamGroup,
+        Trace,
+        causes,
+        default_value,
+        input_variables,
+        parse_value,
+        read_inputs,
+        replay,
+        stream_groups,
+        trace_csv,
+        trace_vcd,
+        undefined_causes,
+    )
+    from engines.lustre.system import (
+        Constraint,
+        ConstraintKind,
+        Instance,
+        Property,
+        PropertyKind,
+        Role,
+        Sort,
+        System,
+        Value,
+        Variable,
+        value_text,
+    )
 
 __getattr__ = lazy_names(
     __name__,
     {
         "certifying.certificate": ["certificate_text"],
-        "lowering": ["Model", "load"],
+        "lowering": ["Model", "Outline", "load", "load_node", "outline"],
+        "simulation": [
+            "ABSENT",
+            "Causes",
+            "Cell",
+            "Inputs",
+            "StreamGroup",
+            "Trace",
+            "causes",
+            "default_value",
+            "input_variables",
+            "parse_value",
+            "read_inputs",
+            "replay",
+            "stream_groups",
+            "trace_csv",
+            "trace_vcd",
+            "undefined_causes",
+        ],
+        "system": [
+            "Constraint",
+            "ConstraintKind",
+            "Instance",
+            "Property",
+            "PropertyKind",
+            "Role",
+            "Sort",
+            "System",
+            "Value",
+            "Variable",
+            "value_text",
+        ],
         "proving.prover": ["prove"],
         "proving.results": [
             "CheckKind",
@@ -63,26 +130,56 @@ __getattr__ = lazy_names(
 )
 
 __all__ = [
+    "ABSENT",
+    "Causes",
+    "Cell",
     "CheckKind",
+    "Constraint",
+    "ConstraintKind",
     "Counterexample",
     "DepthCleared",
     "Effort",
     "Engine",
     "FinalCheck",
+    "Inputs",
+    "Instance",
     "Invariant",
     "Model",
     "OpenQuestion",
+    "Outline",
     "Proof",
     "ProofEvent",
     "ProofOptions",
     "ProofReport",
+    "Property",
     "PropertyDecided",
+    "PropertyKind",
     "PropertyResult",
+    "Role",
+    "Sort",
     "Stage",
     "StageKind",
     "StageReached",
+    "StreamGroup",
+    "System",
+    "Trace",
+    "Value",
+    "Variable",
     "Verdict",
+    "causes",
     "certificate_text",
+    "default_value",
+    "input_variables",
     "load",
+    "load_node",
+    "outline",
+    "parse_value",
     "prove",
+    "read_inputs",
+    "replay",
+    "stream_groups",
+    "trace_csv",
+    "trace_vcd",
+    "undefined_causes",
+    "value_text",
 ]

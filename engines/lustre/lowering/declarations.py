@@ -11,7 +11,19 @@ from engines.lustre.lowering.builder import Builder, Typed
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.lowering.scope import Scope
 from engines.lustre.syntax import tree
-from engines.lustre.system import FALSE, FIRST, TRUE, Const, Op, Pre, Role, Var, apply, constant
+from engines.lustre.system import (
+    CHOICE_SUFFIX,
+    FALSE,
+    FIRST,
+    TRUE,
+    Const,
+    Op,
+    Pre,
+    Role,
+    Var,
+    apply,
+    constant,
+)
 from engines.lustre.typecheck import types
 from engines.lustre.typecheck.rules import require_type
 from engines.lustre.typecheck.types import INT, PREDEFINED, Compound, Scalar, Type
@@ -80,7 +92,7 @@ def free_constant(frame: Frame, name: tree.Name, declared: Type) -> Typed:
     value = frame.declare(name.text, declared, Role.CONSTANT, name.span)
     for (_, scalar), var in zip(types.scalars(declared), value.exprs, strict=True):
         assert isinstance(var, Var)
-        chosen = frame.builder.declare(f"{var.name}@0", scalar, Role.CHOICE, name.span, 0)
+        chosen = frame.builder.declare(var.name + CHOICE_SUFFIX, scalar, Role.CHOICE, name.span, 0)
         frame.builder.define(var, apply(Op.ITE, FIRST, chosen, Pre(var.name, var.sort)), name.span)
     frame.constrain_type(value, name.span)
     return value

@@ -21,7 +21,7 @@ from engines.lustre.lowering import declarations, nodes
 from engines.lustre.lowering.builder import Abandoned, Builder
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.syntax import parse, tree
-from engines.lustre.system import Property, PropertyKind, Role, Sort, System
+from engines.lustre.system import Property, PropertyKind, Sort, System
 from engines.lustre.typecheck.catalogue import Catalogue, catalogue
 
 
@@ -49,13 +49,10 @@ def load(source: Source, node: str | None = None, budget: Budget | None = None) 
     known = catalogue(parse(source, budget))
     mains = _main_nodes(known, source, node)
     model = _lower_program(known, mains, budget)
-    systems = [system for system in _with_properties(model.systems, known) if system.properties]
+    candidates = _with_output_property(model.systems, known, chosen=node is not None)
+    systems = [system for system in candidates if system.properties]
     if not systems:
-        raise InputError.at(
-            mains[-1].name.span,
-            f"nothing to check in '{mains[-1].name.text}': add --%PROPERTY, a check or a "
-            "contract, or give it a single output of type bool",
-        )
+        raise _nothing_to_check(candidates[-1], known.nodes[candidates[-1].node])
     unchecked = () if node else _unchecked(known, mains)
     return Model(_uniquely_named(systems), _in_order([*model.warnings, *unchecked]))
 
@@ -65,7 +62,7 @@ def load_node(source: Source, node: str | None = None, budget: Budget | None = N
     budget = budget or Budget()
     known = catalogue(parse(source, budget))
     model = _lower_program(known, _main_nodes(known, source, node)[-1:], budget)
-    return Model(_uniquely_named(_with_properties(model.systems, known)), _in_order(model.warnings))
+    return Model(_uniquely_named(model.systems), _in_order(model.warnings))
 
 
 def outline(source: Source, budget: Budget | None = None) -> Outline:
@@ -195,20 +192,36 @@ def _unchecked(known: Catalogue, mains: Sequence[tree.Node]) -> list[Diagnostic]
     ]
 
 
-def _with_properties(systems: Sequence[System], known: Catalogue) -> list[System]:
-    """With no property annotated, a lone Boolean output is the property, as in Loustrini."""
-    kinds = {each.kind for system in systems for each in system.properties}
-    if kinds - {PropertyKind.RANGE}:
+def _with_output_property(
+    systems: Sequence[System], known: Catalogue, chosen: bool
+) -> list[System]:
+    """With no property annotated, a lone Boolean output is the property, as in Loustrini.
+
+    Kind 2 and JKind check nothing then. So where the node is only a guess and the program is
+    plainly theirs, no claim is put in its author's mouth.
+    """
+    *others, system = systems
+    node = known.nodes[system.node]
+    kinds = {claim.kind for each in systems for claim in each.properties}
+    if kinds - {PropertyKind.RANGE} or not node.body or not _lone_boolean(system, node):
         return list(systems)
-    return [_with_output_property(system, known.nodes[system.node]) for system in systems]
+    if not (chosen or node.body.is_main or known.plain):
+        return list(systems)
+    name, span = node.outputs[0].name
+    claim = Property(name, name, PropertyKind.OUTPUT, span)
+    return [*others, replace(system, properties=(claim, *system.properties))]
 
 
-def _with_output_property(system: System, node: tree.Node) -> System:
+def _lone_boolean(system: System, node: tree.Node) -> bool:
     output = system.variables.get(node.outputs[0].name.text) if len(node.outputs) == 1 else None
-    if not (node.body and output and output.role is Role.OUTPUT and output.sort is Sort.BOOL):
-        return system
-    claim = Property(output.name, output.name, PropertyKind.OUTPUT, output.span)
-    return replace(system, properties=(claim, *system.properties))
+    return output is not None and output.sort is Sort.BOOL
+
+
+def _nothing_to_check(system: System, node: tree.Node) -> InputError:
+    advice = "add --%PROPERTY, a check or a contract, or give it a single output of type bool"
+    if node.body and _lone_boolean(system, node):
+        advice = f"to check its output, add --%PROPERTY {node.outputs[0].name.text};"
+    return InputError.at(node.name.span, f"nothing to check in '{node.name.text}': {advice}")
 
 
 def _uniquely_named(systems: Sequence[System]) -> tuple[System, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from engines.core import Span
+from engines.core import Budget, Span
 from engines.lustre.simulation.machine import evaluate
 from engines.lustre.simulation.trace import Cell, Trace
 from engines.lustre.system import Apply, Call, Expr, Op, Pre, Value, Var
@@ -14,8 +14,8 @@ from engines.lustre.system import Apply, Call, Expr, Op, Pre, Value, Var
 class Causes(NamedTuple):
     """The cells of declared streams that decided a value, and the equations between them.
 
-    `direct` are the nearest of those cells. `undefined` are the cells of uninitialised `pre`,
-    divisions by zero and indices out of range; their variables' roles and spans say which.
+    `undefined` are the cells of uninitialised `pre`, divisions by zero and indices out of
+    range; their variables' roles and spans say which. `direct` are the nearest of either.
     """
 
     direct: frozenset[Cell]
@@ -24,23 +24,27 @@ class Causes(NamedTuple):
     undefined: tuple[Cell, ...]
 
 
-def causes(trace: Trace, name: str, step: int) -> Causes:
+def causes(trace: Trace, name: str, step: int, budget: Budget | None = None) -> Causes:
     """Only the branch that was taken counts, and only an operand that decides `and` or `or`."""
     variables, definitions = trace.system.variables, trace.system.definitions
-    explainer = _Explainer(trace)
+    explainer = _Explainer(trace, budget or Budget())
     start = Cell(name, step)
     reached = explainer.reached(start, through_declared=True)
+    if any(variables[cell.name].role.undefined for cell in reached):
+        explainer.avoid_undefined(step)
+        reached = explainer.reached(start, through_declared=True)
     nearest = explainer.reached(start, through_declared=False)
     spans = {
         (span.file, span.start): span
         for span in (definitions[cell.name].span for cell in reached if cell.name in definitions)
     }
     declared = {cell for cell in reached - {start} if variables[cell.name].role.declared}
+    undefined = {cell for cell in reached if variables[cell.name].role.undefined}
     return Causes(
-        frozenset(nearest & declared),
+        frozenset(nearest & (declared | undefined)),
         frozenset(declared),
         tuple(spans[key] for key in sorted(spans)),
-        tuple(sorted(cell for cell in reached if variables[cell.name].role.undefined)),
+        tuple(sorted(undefined)),
     )
 
 
@@ -65,9 +69,20 @@ class _StepValues(Mapping[str, Value]):
 
 
 class _Explainer:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, budget: Budget) -> None:
         self._trace = trace
         self._system = trace.system
+        self._budget = budget
+        self._tainted: set[Cell] = set()
+
+    def avoid_undefined(self, last_step: int) -> None:
+        """From now on, prefer a deciding operand that owes nothing to an undefined value."""
+        undefined = [name for name, each in self._system.variables.items() if each.role.undefined]
+        for step in range(last_step + 1):
+            self._tainted.update(Cell(name, step) for name in undefined)
+            for cell in (Cell(equation.name, step) for equation in self._system.equations):
+                if self._is_tainted(self._reads(cell)):
+                    self._tainted.add(cell)
 
     def reached(self, start: Cell, through_declared: bool) -> set[Cell]:
         found = {start}
@@ -81,6 +96,7 @@ class _Explainer:
         return found
 
     def _reads(self, cell: Cell) -> list[Cell]:
+        self._budget.check()
         equation = self._system.definitions.get(cell.name)
         if not equation or self._system.variables[cell.name].role.undefined:
             return []
@@ -97,7 +113,7 @@ class _Explainer:
                 operands = operands[0], operands[1 if self._value(operands[0], step) else 2]
             elif deciding := self._deciding(expr, step):
                 options = [self._needed(operand, step) for operand in deciding]
-                return min(options, key=self._any_undefined)
+                return min(options, key=self._is_tainted)
         return [cell for operand in operands for cell in self._needed(operand, step)]
 
     def _deciding(self, expr: Apply, step: int) -> list[Expr]:
@@ -111,8 +127,8 @@ class _Explainer:
         pairs = zip(expr.args, settling, strict=True)
         return [operand for operand, value in pairs if self._value(operand, step) == value]
 
-    def _any_undefined(self, cells: list[Cell]) -> bool:
-        return any(self._system.variables[cell.name].role.undefined for cell in cells)
+    def _is_tainted(self, cells: list[Cell]) -> bool:
+        return not self._tainted.isdisjoint(cells)
 
     def _value(self, expr: Expr, step: int) -> Value:
         before = _StepValues(self._trace, step - 1) if step else self._trace.previous

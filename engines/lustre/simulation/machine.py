@@ -8,6 +8,7 @@ from fractions import Fraction
 from engines.core import Budget, StopReason
 from engines.lustre.simulation.trace import Trace
 from engines.lustre.system import (
+    CHOICE_SUFFIX,
     MEANING,
     Apply,
     Call,
@@ -62,8 +63,9 @@ def replay(
 ) -> Trace:
     """The run in which the free variables and unknown functions have the given values.
 
-    A missing value gets a default. With `previous`, the values of the step before, the run
-    starts in mid-course. If the budget runs out, the trace is short and says why.
+    A free constant goes by its own name too, and a missing value gets a default. With
+    `previous`, the values of the step before, the run starts in mid-course.
+    If the budget runs out, the trace is short and says why.
     """
     machine = _Machine(system, budget or Budget())
     start = None if previous is None else machine.completed(previous)
@@ -93,9 +95,10 @@ class _Machine:
         return {name: self._given(name, given) for name in self._defaults}
 
     def _given(self, name: str, given: Values) -> Value:
-        if name not in given:
+        value = given.get(name.removesuffix(CHOICE_SUFFIX), given.get(name))
+        if value is None:
             return self._defaults[name]
-        return _as_sort(given[name], self._system.variables[name].sort)
+        return _as_sort(value, self._system.variables[name].sort)
 
     def run(self, steps: Sequence[Values], before: Values | None) -> list[tuple[Value, ...]]:
         rows: list[tuple[Value, ...]] = []

@@ -110,8 +110,8 @@ class DeclarationBuilder(ExpressionBuilder):
     assertion = clause
 
     def check(self, parts: Parts) -> tree.Check:
-        condition, provided = (*without_tokens(parts), None)[:2]
-        return tree.Check(_label(parts), condition, whole(parts), provided)
+        condition, *provided = without_tokens(parts)
+        return tree.Check(_label(parts), condition, whole(parts), *provided)
 
     def reachable(self, parts: Parts) -> tree.Check:
         condition, *bounds = without_tokens(parts)

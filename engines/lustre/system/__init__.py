@@ -21,6 +21,7 @@ from engines.lustre.system.expressions import (
     leaves,
 )
 from engines.lustre.system.model import (
+    CHOICE_SUFFIX,
     MAX_DEPTH,
     Constraint,
     ConstraintKind,
@@ -35,6 +36,7 @@ from engines.lustre.system.model import (
 from engines.lustre.system.printing import lustre_text, value_text
 
 __all__ = [
+    "CHOICE_SUFFIX",
     "FALSE",
     "FIRST",
     "MAX_DEPTH",

@@ -13,6 +13,8 @@ from engines.lustre.system.expressions import Call, Expr, Sort, Var
 
 # No expression of a system nests deeper; what would is split into helper equations.
 MAX_DEPTH = 60
+# The free constant `c` keeps the value that its CHOICE variable, `c@0`, has at step 0.
+CHOICE_SUFFIX = "@0"
 
 
 class Role(StrEnum):

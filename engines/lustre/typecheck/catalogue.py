@@ -11,12 +11,15 @@ from engines.lustre.typecheck.dialects import dialect_warning
 
 Named = TypeVar("Named", tree.Declaration, tree.Constant, tree.Node, tree.Mode)
 
+_CLOCK = "(clock)"
+
 
 class Catalogue(NamedTuple):
     """Types, constants, nodes and contracts each have names of their own.
 
     `enumerations` gives a label's type. `callees` lists the nodes that a node calls, in its
-    body, its contract or the contracts that it imports.
+    body, its contract or the contracts that it imports. `plain` says that the program has no
+    types of its own, no clocks and no contracts.
     """
 
     types: Mapping[str, tree.Declaration]
@@ -25,6 +28,7 @@ class Catalogue(NamedTuple):
     nodes: Mapping[str, tree.Node]
     contracts: Mapping[str, tree.Node]
     callees: Mapping[str, frozenset[str]]
+    plain: bool
     warnings: tuple[Diagnostic, ...]
 
     def reached_from(self, names: Iterable[str]) -> set[str]:
@@ -55,7 +59,11 @@ def catalogue(program: tree.Program) -> Catalogue:
         for name in nodes
     }
     enumerations = {label.text: declared for label, declared in labels}
-    return Catalogue(types, constants, enumerations, nodes, contracts, callees, tuple(warnings))
+    plain = not types and not any(node.contract for node in program.nodes)
+    plain = plain and not any(_CLOCK in used for used in uses.values())
+    return Catalogue(
+        types, constants, enumerations, nodes, contracts, callees, plain, tuple(warnings)
+    )
 
 
 def _closure(successors: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
@@ -74,14 +82,14 @@ def _contract_key(name: str) -> str:
 
 
 def _uses(node: tree.Node, warnings: list[Diagnostic]) -> set[str]:
-    """The nodes and contracts that it names; one walk finds the warnings too."""
+    """The nodes, contracts and clocks that it uses; one walk finds the warnings too."""
     used = set()
     for part in tree.descendants((node.contract, node.body)):
         if type(part) is tree.Binary or type(part) is tree.Unary:
             if found := dialect_warning(part):
                 warnings.append(found)
         elif type(part) is tree.NodeCall:
-            used.add(part.node.text)
+            used.update([part.node.text, _CLOCK] if part.clock else [part.node.text])
         elif type(part) is tree.Import:
             used.add(_contract_key(part.contract.text))
     return used

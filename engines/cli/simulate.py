@@ -1,0 +1,90 @@
+"""`simulate`: run a Lustre node on given inputs."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+
+from engines import lustre
+from engines.cli.commands import PROGRAM, Context, Exit, Report, at_least, usage_error
+from engines.core import Diagnostic, counted, read_source, warning, write_file
+
+DEFAULT_STEPS = 10
+MAX_STEPS = 1_000_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a Lustre file")
+    parser.add_argument("node", metavar="NODE", nargs="?", help="default: the main node")
+    parser.add_argument("--inputs", metavar="FILE.csv", help="a column for each input")
+    parser.add_argument(
+        "--steps",
+        type=at_least(1),
+        metavar="N",
+        help=f"default: as many as there are inputs, or else {DEFAULT_STEPS}",
+    )
+    parser.add_argument("--calls", action="store_true", help="show the called nodes' streams too")
+    parser.add_argument(
+        "--out", action="append", default=[], metavar="FILE", help="write .csv or .vcd (repeatable)"
+    )
+
+
+def run(arguments: argparse.Namespace, context: Context) -> Report:
+    writers = {".csv": lustre.trace_csv, ".vcd": lustre.trace_vcd}
+    for path in arguments.out:
+        if Path(path).suffix.lower() not in writers:
+            raise usage_error(f"--out writes .csv or .vcd, not {path}")
+    if (arguments.steps or 0) > MAX_STEPS:
+        raise usage_error(f"--steps is limited to {MAX_STEPS:,}")
+    budget = context.budget()
+    (system,), warnings = lustre.load_node(read_source(arguments.file), arguments.node, budget)
+    diagnostics = list(warnings)
+    trace = lustre.replay(system, _steps(arguments, system, diagnostics), budget=budget)
+    for path in arguments.out:
+        write_file(path, writers[Path(path).suffix.lower()](trace))
+    diagnostics += _broken_constraints(trace)
+    if trace.stopped:
+        message = f"only {counted(trace.length, 'step')} ran, because {trace.stopped.phrase}"
+        diagnostics.append(warning(arguments.file, message))
+    return Report(
+        Exit.UNDECIDED if trace.stopped else Exit.HOLDS,
+        "" if arguments.json else "\n\n".join([trace.text(arguments.calls), *_findings(trace)]),
+        {"node": system.node, "length": trace.length, "streams": trace.streams()},
+        diagnostics,
+    )
+
+
+def _steps(
+    arguments: argparse.Namespace, system: lustre.System, diagnostics: list[Diagnostic]
+) -> list[Mapping[str, lustre.Value]]:
+    if not arguments.inputs:
+        if lustre.input_variables(system):
+            diagnostics.append(warning(PROGRAM, "without --inputs, inputs are false or nearest 0"))
+        return [{}] * (arguments.steps or DEFAULT_STEPS)
+    steps, warnings = lustre.read_inputs(read_source(arguments.inputs), system)
+    diagnostics += warnings
+    lacking = (arguments.steps or 0) - len(steps)
+    if lacking > 0:
+        message = f"the inputs end after {counted(len(steps), 'step')}; the last one is repeated"
+        diagnostics.append(warning(arguments.inputs, message))
+    return [*steps[: arguments.steps], *[steps[-1]] * lacking]
+
+
+def _broken_constraints(trace: lustre.Trace) -> list[Diagnostic]:
+    first_steps = {
+        constraint.variable: (constraint, step) for constraint, step in trace.violated[::-1]
+    }
+    return [
+        warning(constraint.span, f"this {constraint.kind} does not hold at step {step}")
+        for constraint, step in sorted(first_steps.values(), key=lambda pair: pair[1])
+    ]
+
+
+def _findings(trace: lustre.Trace) -> list[str]:
+    lines = []
+    for claim in trace.system.properties:
+        if (step := trace.deciding_step(claim)) is not None:
+            outcome = "reached" if claim.kind is lustre.PropertyKind.REACHABLE else "false"
+            lines.append(f"'{claim.name}' (line {claim.span.line}) is {outcome} at step {step}.")
+    return ["\n".join(lines)] if lines else []
