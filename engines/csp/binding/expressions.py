@@ -18,6 +18,7 @@ from engines.csp.syntax.tree import Node
 Work = Callable[[], None]
 
 _SPECIAL_NAMES = ("STOP", "SKIP", "DIV", "Events")
+BUILTIN_NAMES = frozenset({*BUILTINS, *_SPECIAL_NAMES})
 _NOTHING: frozenset[Variable | Definition] = frozenset()
 
 
@@ -76,7 +77,7 @@ class Resolver:
         if name in UNSUPPORTED:
             raise NotSupported.feature(scope.span(node), UNSUPPORTED[name])
         if name not in BUILTINS:
-            known = [*BUILTINS, *_SPECIAL_NAMES, *(n for s in scope.chain() for n in s.names)]
+            known = [*BUILTIN_NAMES, *(n for s in scope.chain() for n in s.names)]
             hint = did_you_mean(name, known)
             self.bindings.complain(scope.span(node), f"'{name}' is not defined{hint}")
         return self.term("constant", node, scope, meaning=BUILTINS.get(name))

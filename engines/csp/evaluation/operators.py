@@ -130,7 +130,7 @@ def _equal(left: Value, right: Value) -> bool:
     kinds = {_kind_of(left), _kind_of(right)}
     if len(kinds) > 1 and tuple not in kinds:  # An untyped channel may carry names and numbers.
         raise _incomparable(left, right)
-    if kinds == {frozenset} and type(left) is not frozenset or isinstance(right, sets.LazySet):
+    if (kinds == {frozenset} and type(left) is not frozenset) or isinstance(right, sets.LazySet):
         return len(kinds) == 1 and sets.is_subset(left, right) and sets.is_subset(right, left)
     return bool(left == right)
 

@@ -180,16 +180,19 @@ class Stream(Sequence):
     def after(self, count: int) -> Sequence:
         return Stream(self._supply, self.endless, self._offset + count)
 
+    @property
+    def _place(self) -> tuple[Supply, int]:
+        return self._supply, self._offset
+
     def __hash__(self) -> int:
-        return hash((self._supply, self._offset)) if self.endless else super().__hash__()
+        return hash(self._place) if self.endless else super().__hash__()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
             return NotImplemented
         both_lazy = isinstance(other, Stream)
-        if isinstance(other, Stream) and other._supply is self._supply:
-            if other._offset == self._offset:
-                return True
+        if isinstance(other, Stream) and other._place == self._place:
+            return True
         for position, (mine, theirs) in enumerate(zip_longest(self, other)):
             if mine != theirs:
                 return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from enum import IntEnum
 from itertools import islice
 
@@ -46,7 +45,7 @@ def overlap(first: Dotted, second: Dotted) -> bool:
     return first[: len(second)] == second[: len(first)]
 
 
-def description_of(members: sets.Set) -> Hashable:
+def description_of(members: sets.Set) -> object:
     """A key that does not list a large set, as its own hash would."""
     if isinstance(members, frozenset):
         return members

@@ -54,7 +54,7 @@ class Semantics:
         self.menus: dict[State, Menu] = {}
         self._starter = Starter(self)
         self._made: dict[Hashable, Any] = {}
-        self._alphabets: dict[Hashable, Alphabet] = {}
+        self._alphabets: dict[object, Alphabet] = {}
         self._checked: set[Alphabet] = set()
         self._compositions: dict[tuple[Relation, Relation], Relation | None] = {}
         self._remembered_moves = 0

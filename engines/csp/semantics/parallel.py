@@ -56,6 +56,10 @@ class Parallel(State):
     def operands(self) -> tuple[State, ...]:
         return self.components
 
+    def parts(self, move: Move) -> tuple[tuple[int, Move], ...]:
+        cause: tuple[tuple[int, Move], ...] = move.cause
+        return cause
+
     def menu(self, semantics: Semantics) -> Menu:
         count = len(self.components)
         if self.components.count(TERMINATED) == count:
@@ -75,7 +79,7 @@ class Parallel(State):
                     shared[event] = parties
         for event, parties in shared.items():
             moves += self._together(event, parties, menus, semantics)
-        if not any([menu.open for menu in menus]):
+        if not any(menu.open for menu in menus):
             return Menu(moves)
         return Menu(moves, list(self._offers(menus, shared, semantics)))
 
@@ -88,7 +92,7 @@ class Parallel(State):
         leading: list[Move] | None = None,
     ) -> list[Move]:
         """Every way for the parties to agree. `leading` replaces the first party's moves."""
-        choices = []
+        choices: list[list[tuple[int, Move]]] = []
         for number in parties:
             moves = leading if leading is not None and not choices else menus[number].accept(event)
             if not moves:

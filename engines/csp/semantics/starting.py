@@ -19,7 +19,7 @@ from engines.csp.evaluation.display import brief
 from engines.csp.evaluation.evaluator import defined_arguments, located, split_statements
 from engines.csp.evaluation.operators import a_set, an_event_prefix, holds, mismatch
 from engines.csp.evaluation.patterns import Environment
-from engines.csp.evaluation.values import Dotted, Fault, Sequence, Value
+from engines.csp.evaluation.values import Dotted, Fault, Opaque, Sequence, Value
 from engines.csp.semantics import states
 from engines.csp.semantics.alphabets import LINK, Alphabet
 from engines.csp.semantics.parallel import Synchronisation
@@ -35,12 +35,12 @@ Pairs = tuple[tuple[Dotted, Dotted], ...]
 class Plan(NamedTuple):
     """A construct that was reached. Each None among the branches is a leaf of the state.
 
-    `detail` is the function that a call applies, or the value of a condition.
+    `detail` is the function or process that a call starts, or the value of a condition.
     """
 
     term: Term
     branches: tuple[Plan | None, ...] = (None,)
-    detail: Function | Builtin | bool | None = None
+    detail: Opaque | bool | None = None
 
 
 class Started(NamedTuple):
@@ -110,7 +110,12 @@ class Starter:
             raise located(term, fault) from None
 
     def _start_value(self, term: Term, environment: Environment) -> Started:
-        return self._remembered(self._evaluator.value(term, environment, a_process), term)
+        return self._passed(term, self._evaluator.value(term, environment, a_process))
+
+    def _passed(self, term: Term, process: Process) -> Started:
+        """A process that was handed here as a value, such as a parameter."""
+        state, plan = self._remembered(process, term)
+        return Started(state, Plan(term, (plan,), process))
 
     def _alphabet(self, term: Term, environment: Environment) -> Alphabet:
         return self._evaluator.value(term, environment, self._semantics.checked_alphabet)
@@ -163,7 +168,7 @@ class Starter:
             alphabet = self._semantics.checked_alphabet(arguments[0])
             state = self._semantics.make(states.Repeat, term, alphabet, function.name == "CHAOS")
             return Started(state, Plan(term, detail=function))
-        return self._remembered(a_process(function.compute(*arguments)), term)
+        return self._passed(term, a_process(function.compute(*arguments)))
 
     def _call(self, term: Term, call: Function) -> Started:
         try:

@@ -39,6 +39,10 @@ class State:
         """The state after one of its moves, other than tick."""
         return self
 
+    def parts(self, move: Move) -> tuple[tuple[int, Move], ...]:
+        """The operands that take part in one of its moves, by number, with their own moves."""
+        return (move.cause,) if self.operands else ()
+
     def leaves(self) -> Iterator[State]:
         pending = [self]
         while pending:
@@ -217,6 +221,9 @@ class Wrapper(State):
     @property
     def operands(self) -> tuple[State, ...]:
         return (self.body,)
+
+    def parts(self, move: Move) -> tuple[tuple[int, Move], ...]:
+        return ((0, move.cause),)
 
 
 @dataclass(eq=False, slots=True, repr=False)

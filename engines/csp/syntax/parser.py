@@ -69,7 +69,7 @@ def _terminals_by_text() -> dict[str, str]:
 
 def parse(source: Source, start: Start = "file") -> Node:
     """Raises InputError."""
-    from lark import Token, UnexpectedCharacters, UnexpectedToken
+    from lark import Token, UnexpectedInput, UnexpectedToken
 
     terminals = _terminals_by_text()
     parser = _GRAMMAR.lark.parse_interactive(start=start)
@@ -84,7 +84,8 @@ def parse(source: Source, start: Start = "file") -> Node:
         tree: Node = parser.feed_token(Token("$END", "", end, end_pos=end))
     except UnexpectedToken as problem:
         if seen[-1].kind == "STRAY":
-            stray = UnexpectedCharacters(source.text, seen[-1].start, 1, 1)
+            stray = UnexpectedInput()
+            stray.pos_in_stream = seen[-1].start
             raise _GRAMMAR.explain(source, stray) from None
         raise _hint(source, seen, problem.expected) or _GRAMMAR.explain(source, problem) from None
     if tree.depth > MAX_NESTING:

@@ -1,0 +1,60 @@
+"""What the track and the trace say about each construct that is reached."""
+
+from __future__ import annotations
+
+from engines.core import Span
+from engines.csp.binding.terms import Term, excerpt_of
+from engines.csp.evaluation.closures import Function
+from engines.csp.semantics.starting import Plan
+from engines.csp.tracking.track import Mark, NodeKind
+
+_POSTFIX = ("hide", "project")
+
+
+def forks(term: Term) -> bool:
+    return term.kind.endswith(("parallel", "interleaving"))
+
+
+def operator_span(term: Term) -> Span:
+    """The operator with its sets and generators, without the processes that it joins."""
+    start, end = term.node.mark
+    if term.kind in _POSTFIX:
+        end = term.node.children[-1].end
+    elif term.kind.startswith("replicated"):
+        end = max(end, term.node.children[-2].end)
+    return Span(term.source, start, end)
+
+
+def call_span(term: Term) -> Span:
+    """Without any brackets around the call."""
+    if term.kind != "application":
+        return term.mark
+    return Span(term.source, term.node.children[0].start, term.node.mark[1])
+
+
+def describe(plan: Plan) -> tuple[Mark, str | None]:
+    """The construct's node, and its line in the trace if it has one."""
+    term, _, detail = plan
+    if isinstance(detail, bool):
+        value = str(detail).lower()
+        mark = Mark(NodeKind.OPERATOR, f"<<{value}>>", term.children[0].span)
+        return mark, f"tau -> Condition Choice value {value}"
+    if detail is not None or term.kind == "DIV":
+        span = call_span(term)
+        label = detail.describe() if isinstance(detail, Function) else excerpt_of(span)
+        return Mark(NodeKind.CALL, label, span), f"tau -> Call to process {label}"
+    if term.kind == "STOP":
+        return Mark(NodeKind.STOP, "STOP", term.mark), "tau -> STOP"
+    span = operator_span(term)
+    return Mark(NodeKind.OPERATOR, excerpt_of(span), span), None
+
+
+def branch_name(plan: Plan | None) -> str | None:
+    """The first process that a parallel branch calls, if it starts with a call."""
+    while plan and not isinstance(plan.detail, Function):
+        if len(plan.branches) > 1:
+            return None
+        if plan.branches[0] is None and plan.detail and not isinstance(plan.detail, bool):
+            return describe(plan)[0].label
+        plan = plan.branches[0]
+    return describe(plan)[0].label if plan else None

@@ -1,0 +1,303 @@
+"""Works out once what a move adds to the track, so that repeating the move is cheap.
+
+Each leaf of a state has a cursor: its last node and its lane. A script refers to nodes and
+lanes by slot: first those of the cursors before the move, then the new ones.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation.closures import Function, Process
+from engines.csp.evaluation.display import show
+from engines.csp.semantics import states
+from engines.csp.semantics.alphabets import TAU, TICK
+from engines.csp.semantics.machine import Semantics
+from engines.csp.semantics.moves import Move
+from engines.csp.semantics.parallel import Parallel
+from engines.csp.semantics.prefix import Prefix
+from engines.csp.semantics.starting import Plan
+from engines.csp.tracking import derivations, labels
+from engines.csp.tracking.derivations import Participant
+from engines.csp.tracking.track import Line, LineKind, Mark, NodeKind, Track
+
+# The slot after all the lanes holds this: the lane of a branch that has ended.
+NO_LANE = -1
+
+Picker = Callable[[Any], tuple[Any, ...]]
+
+
+class Rare(NamedTuple):
+    """What only some scripts do: open and name lanes, and gather the ends of a parallel.
+
+    `names` are (row, lane, name); `joins` are (a new `;`, its parents); `bundles` are the
+    last nodes of a parallel that has terminated inside another.
+    """
+
+    fresh_lanes: int
+    names: list[tuple[int, int, str]]
+    joins: list[tuple[int, tuple[int, ...]]]
+    bundles: list[tuple[int, ...]]
+
+
+@dataclass(slots=True)
+class Script:
+    """`rows` count from the first row of the step. Each picker takes its values from slots."""
+
+    marks: array[int]
+    rows: list[int]
+    height: int
+    parents: Picker
+    lanes: Picker
+    lines: array[int]
+    line_nodes: Picker
+    next_nodes: Picker
+    next_lanes: Picker
+    parties: int
+    visible: bool
+    rare: Rare | None
+
+
+class _Cursor(NamedTuple):
+    """Several nodes only after a parallel has terminated."""
+
+    nodes: tuple[int, ...]
+    lane: int
+    row: int = 0
+
+
+class Tables:
+    """Numbers the marks and lines of a track, each once."""
+
+    def __init__(self, track: Track) -> None:
+        self._track = track
+        self._numbers: dict[object, int] = {}
+
+    def mark(self, mark: Mark) -> int:
+        key = mark.kind, mark.label, mark.span.start, mark.span.end, mark.span.file
+        return self._number(key, mark, self._track.mark_table)
+
+    def line(self, line: Line) -> int:
+        return self._number(line, line, self._track.line_table)
+
+    def _number(self, key: object, entry: object, table: list[Any]) -> int:
+        number = self._numbers.setdefault(key, len(table))
+        if number == len(table):
+            table.append(entry)
+        return number
+
+    def forget(self) -> None:
+        """Entries may repeat from here on, which costs less than remembering them all."""
+        self._numbers.clear()
+
+
+def _picker(slots: Sequence[int]) -> Picker:
+    if len(slots) > 1:
+        return itemgetter(*slots)
+    return itemgetter(slice(slots[0], slots[0] + 1 or None) if slots else slice(0))
+
+
+class ScriptWriter:
+    def __init__(self, semantics: Semantics, tables: Tables, width: int) -> None:
+        self._semantics = semantics
+        self._tables = tables
+        self._width = width
+        self._marks, self._lines = array("i"), array("i")
+        self._rows: list[int] = []
+        self._parents: list[int] = []
+        self._lanes: list[int] = []
+        self._line_nodes: list[int] = []
+        self._free_rows: dict[int, int] = {}
+        self._fresh_lanes = 0
+        self._names: list[tuple[int, int, str]] = []
+        self._joins: list[tuple[int, tuple[int, ...]]] = []
+        self._ends_all = False
+
+    def opening(self, term: Term, plan: Plan | None) -> Script:
+        """Node 0 is always a call: of the process, or else of the whole expression."""
+        label, span = term.excerpt, term.span
+        if plan and isinstance(plan.detail, Function):
+            label, span = plan.detail.describe(), plan.detail.definition.span
+            plan = plan.branches[0]
+        cursor = self._node(Mark(NodeKind.CALL, label, span), _Cursor((0,), 0))
+        self._line(f"tau -> Call to process {label}", cursor)
+        self._names.append((0, 0, label))
+        return self._finish(self._unfold(plan, cursor), 0, False)
+
+    def step(self, move: Move) -> Script:
+        cursors = [_Cursor((slot,), slot) for slot in range(self._width)]
+        event = derivations.underlying_event(move)
+        parties, visible = 0, False
+        if event is TICK:
+            self._ends_all = derivations.only_has_to_tick(self._semantics.target(move))
+        elif event is not TAU:
+            marker = derivations.is_marker(event)
+            visible = move.event is not TAU and not marker
+            for party in derivations.participants(move):
+                cursors[party.leaf] = self._event(party, marker, cursors[party.leaf])
+                parties += 1
+            text = show(event) if visible or marker else f"tau -> Hidden event {show(event)}"
+            kind: LineKind = "event" if visible else "marker" if marker else "internal"
+            self._line(text, _Cursor((self._width,), 0), kind)
+        cursors = self._advance(move, cursors)
+        if move.event is TICK and not self._lines and not derivations.only_has_to_tick(move.state):
+            self._line("tick", cursors[0], "tick")
+        return self._finish(cursors, parties, visible)
+
+    def _finish(self, cursors: list[_Cursor], parties: int, visible: bool) -> Script:
+        bundles = [cursor.nodes for cursor in cursors if len(cursor.nodes) > 1]
+        next_lanes = [cursor.lane for cursor in cursors]
+        unusual = self._names or self._joins or bundles or NO_LANE in next_lanes
+        rare = Rare(self._fresh_lanes, self._names, self._joins, bundles)
+        return Script(
+            self._marks,
+            self._rows,
+            max(self._rows, default=-1) + 1,
+            _picker(self._parents),
+            _picker(self._lanes),
+            self._lines,
+            _picker(self._line_nodes),
+            _picker([cursor.nodes[0] for cursor in cursors]),
+            _picker(next_lanes),
+            parties,
+            visible,
+            rare if unusual or self._fresh_lanes else None,
+        )
+
+    def _node(self, mark: Mark, cursor: _Cursor) -> _Cursor:
+        nodes, lane, row = cursor
+        slot = self._width + len(self._marks)
+        row = max(row, self._free_rows.get(lane, 0))
+        self._free_rows[lane] = row + 1
+        self._marks.append(self._tables.mark(mark))
+        self._rows.append(row)
+        self._parents.append(nodes[0])
+        self._lanes.append(lane)
+        return _Cursor((slot,), lane, row + 1)
+
+    def _line(self, text: str, cursor: _Cursor, kind: LineKind = "internal") -> None:
+        self._lines.append(self._tables.line(Line(kind, text)))
+        self._line_nodes.append(cursor.nodes[0])
+
+    def _event(self, participant: Participant, marker: bool, cursor: _Cursor) -> _Cursor:
+        _, move, renamed = participant
+        state = move.state
+        if isinstance(state, Prefix):
+            label, span = state.label(move.event, self._semantics), state.term.span
+            arrow = state.process.term.mark
+        else:
+            assert isinstance(state, states.Repeat)
+            label, span = show(move.event), labels.call_span(state.term)
+            arrow = span
+        if renamed != move.event:
+            label = f"{show(renamed)} [[{show(move.event)}<-{show(renamed)}]]"
+        cursor = self._node(
+            Mark(NodeKind.MARKER if marker else NodeKind.EVENT, label, span), cursor
+        )
+        return self._node(Mark(NodeKind.ARROW, "->", arrow), cursor)
+
+    def _start(self, process: Process, cursor: _Cursor) -> list[_Cursor]:
+        return self._unfold(self._semantics.start(process).plan, cursor)
+
+    def _unfold(self, plan: Plan | None, cursor: _Cursor) -> list[_Cursor]:
+        while plan:
+            self._semantics.evaluator.poll()
+            mark, line = labels.describe(plan)
+            cursor = self._node(mark, cursor)
+            if line:
+                self._line(line, cursor)
+            if labels.forks(plan.term):
+                return [c for n in range(len(plan.branches)) for c in self._fork(plan, n, cursor)]
+            if len(plan.branches) > 1:
+                return [c for branch in plan.branches for c in self._unfold(branch, cursor)]
+            plan = plan.branches[0]
+        return [cursor]
+
+    def _fork(self, plan: Plan, number: int, cursor: _Cursor) -> list[_Cursor]:
+        """The first branch goes on in its parent's lane."""
+        branch = plan.branches[number]
+        if number:
+            cursor = cursor._replace(lane=self._width + self._fresh_lanes)
+            self._fresh_lanes += 1
+        if not (branch and labels.forks(branch.term)):
+            name = labels.branch_name(branch) or f"{plan.term.owner or 'branch'} #{number + 1}"
+            self._names.append((cursor.row, cursor.lane, name))
+        elif number:
+            self._names.append((cursor.row, cursor.lane, plan.term.owner))
+        return self._unfold(branch, cursor)
+
+    def _advance(self, move: Move, cursors: list[_Cursor]) -> list[_Cursor]:
+        """The cursors of the move's target, given those of its state."""
+        state = move.state
+        if not state.operands:
+            return self._advance_leaf(move, cursors[0])
+        if isinstance(state, Parallel):
+            return self._advance_parallel(state, move, cursors)
+        ((number, inner),) = state.parts(move)
+        start, end = derivations.leaf_offsets(state)[number : number + 2]
+        if isinstance(state, states.Throw) and move.event in state.alphabet:
+            return self._start(state.handler, cursors[next(derivations.participants(move)).leaf])
+        moved = self._advance(inner, cursors[start:end])
+        if isinstance(state, states.Sequential) and inner.event is TICK:
+            return self._continue(state.continuation, inner, moved[0])
+        if isinstance(state, states.Interrupt) and number == 0:
+            decides = move.event is TICK
+        else:
+            decides = move.event is not TAU or isinstance(inner.state, states.Timeout)
+        return moved if decides else cursors[:start] + moved + cursors[end:]
+
+    def _advance_parallel(
+        self, state: Parallel, move: Move, cursors: list[_Cursor]
+    ) -> list[_Cursor]:
+        if move.event is TICK:
+            return [cursors[0]._replace(nodes=tuple(n for c in cursors for n in c.nodes))]
+        offsets = derivations.leaf_offsets(state)
+        result: list[_Cursor] = []
+        done = 0
+        for number, inner in state.parts(move):
+            moved = self._advance(inner, cursors[offsets[number] : offsets[number + 1]])
+            if inner.event is TICK and number:
+                moved = [moved[0]._replace(lane=NO_LANE)]
+            result += cursors[done : offsets[number]] + moved
+            done = offsets[number + 1]
+        return result + cursors[done:]
+
+    def _continue(self, rest: states.Continuation, tick: Move, ended: _Cursor) -> list[_Cursor]:
+        span = labels.operator_span(rest.term)
+        after_parallel = not any(derivations.participants(tick))
+        if after_parallel:
+            self._joins.append((len(self._marks), ended.nodes))
+            self._names.append((ended.row, ended.lane, rest.term.owner))
+        cursor = self._node(Mark(NodeKind.OPERATOR, ";", span), ended)
+        self._line("tau", cursor)
+        return self._start(rest.process, cursor)
+
+    def _advance_leaf(self, move: Move, cursor: _Cursor) -> list[_Cursor]:
+        state = move.state
+        if isinstance(state, Prefix):
+            if move.event is not TAU:
+                return self._start(move.cause, cursor)
+            self._line(f"tau -> Internal Choice. Value {show(move.cause)}", cursor)
+        elif isinstance(state, states.Skip):
+            cursor = self._node(Mark(NodeKind.SKIP, "SKIP", state.term.mark), cursor)
+            if self._ends_all:
+                self._line("tick", cursor, "tick")
+            else:
+                self._line("tau", cursor)
+        elif isinstance(state, states.InternalChoice):
+            self._line(f"tau -> Internal Choice. Branch {move.cause + 1}", cursor)
+            return self._start(state.branches[move.cause], cursor)
+        elif isinstance(state, states.Timeout):
+            self._line("tau -> Timeout", cursor)
+            return self._start(state.process, cursor)
+        elif isinstance(state, states.Diverge):
+            self._line("tau", cursor)
+        elif isinstance(state, states.Repeat) and move.event is TAU:
+            cursor = self._node(Mark(NodeKind.STOP, "STOP", labels.call_span(state.term)), cursor)
+            self._line("tau -> STOP", cursor)
+        return [cursor]

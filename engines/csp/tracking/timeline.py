@@ -1,0 +1,111 @@
+"""The steps of a run so far: taking one, and going back and forth among them."""
+
+from __future__ import annotations
+
+from array import array
+from typing import NamedTuple
+
+from engines.csp.binding.terms import Term
+from engines.csp.evaluation.closures import Process
+from engines.csp.semantics.machine import Semantics
+from engines.csp.semantics.moves import Move
+from engines.csp.semantics.states import STOP, State
+from engines.csp.tracking.recorder import Recorder, Tally
+from engines.csp.tracking.scripts import ScriptWriter, Tables
+from engines.csp.tracking.track import Track, TrackBatch
+
+_CHECKPOINT_STEPS = 1024
+_REMEMBERED_STATES = 20_000
+_OPEN = -1
+
+
+class _Checkpoint(NamedTuple):
+    state: State
+    tally: Tally
+
+
+class Timeline:
+    """Remembers each step as a number in its state's menu, and a whole state only rarely."""
+
+    def __init__(self, semantics: Semantics) -> None:
+        self.semantics = semantics
+        self.track = Track()
+        self.recorder = Recorder(self.track)
+        self.state: State = STOP
+        self.steps = 0
+        self._tables = Tables(self.track)
+        self._choices = array("i")
+        self._inputs: dict[int, Move] = {}
+        self._checkpoints: list[_Checkpoint] = []
+        self._handed_over = self.track.lengths()
+
+    @property
+    def recorded_steps(self) -> int:
+        return len(self._choices)
+
+    @property
+    def started(self) -> bool:
+        return bool(self._checkpoints)
+
+    def start(self, term: Term) -> None:
+        state, plan = self.semantics.start(Process(term, {}))
+        self.recorder.record(ScriptWriter(self.semantics, self._tables, 1).opening(term, plan))
+        self.state = state
+        self._checkpoints.append(_Checkpoint(state, self.recorder.tally()))
+
+    def take(self, move: Move, number: int | None = None) -> None:
+        """Take a move, which is `number` among the fixed ones if the caller knows that."""
+        step = self.steps
+        if number is None:
+            fixed = self.semantics.menu(self.state).fixed
+            number = fixed.index(move) if move in fixed else _OPEN
+        if step < len(self._choices):
+            self._drop_future()
+        self._apply(move)
+        self._choices.append(number)
+        if number == _OPEN:
+            self._inputs[step], move.script = move, None
+
+    def _drop_future(self) -> None:
+        del self._choices[self.steps :]
+        del self._checkpoints[self.steps // _CHECKPOINT_STEPS + 1 :]
+        self._inputs = {step: move for step, move in self._inputs.items() if step < self.steps}
+
+    def _apply(self, move: Move) -> None:
+        """Nothing is changed until all that can fail has been done."""
+        target = move.target or self.semantics.target(move)
+        if move.script is None:
+            if self.semantics.size > _REMEMBERED_STATES:
+                self.semantics.forget()
+                self._tables.forget()
+            move.script = ScriptWriter(self.semantics, self._tables, move.state.width).step(move)
+        self.recorder.record(move.script)
+        self.state = target
+        self.steps += 1
+        if self.steps == len(self._checkpoints) * _CHECKPOINT_STEPS:
+            self._checkpoints.append(_Checkpoint(target, self.recorder.tally()))
+
+    def next_move(self) -> Move:
+        """The recorded move after the current step."""
+        number = self._choices[self.steps]
+        if number == _OPEN:
+            return self._inputs[self.steps]
+        return self.semantics.menu(self.state).fixed[number]
+
+    def seek(self, step: int) -> None:
+        step = max(0, min(step, self.recorded_steps))
+        if step < self.steps:
+            self.state, tally = self._checkpoints[step // _CHECKPOINT_STEPS]
+            self.steps = step - step % _CHECKPOINT_STEPS
+            self.recorder.restore(tally)
+        try:
+            while self.steps < step:
+                self.semantics.evaluator.poll()
+                self._apply(self.next_move())
+        finally:
+            self._handed_over = tuple(map(min, self._handed_over, self.track.lengths()))
+
+    def batch(self) -> TrackBatch:
+        batch = self.track.since(self._handed_over)
+        self._handed_over = self.track.lengths()
+        return batch
