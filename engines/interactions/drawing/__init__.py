@@ -1,0 +1,1 @@
+"""Drawing: a model laid out as a sequence diagram, and written as SVG or PlantUML."""

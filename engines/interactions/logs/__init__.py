@@ -1,0 +1,1 @@
+"""Real logs: a mapping turns their lines into events."""
