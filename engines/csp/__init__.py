@@ -7,6 +7,8 @@ run.advance(max_events=100)                           # or options() and take(),
 run.summary().outcome, run.track.trace()
 slice_run(run, executions(run.track)[0].starts).gaps  # what led to the first `slice` event
 export_track(run.track, "track.dot")
+result = check(specification, specification.assertions[0])    # .verdict, .sentence
+replay(specification, specification.assertions[0], result.counterexample).run
 """
 
 from typing import TYPE_CHECKING
@@ -15,6 +17,11 @@ from engines.core import lazy_names
 
 if TYPE_CHECKING:
     from engines.csp.binding.expressions import BUILTIN_NAMES
+    from engines.csp.binding.terms import Assertion
+    from engines.csp.checking.assertions import check
+    from engines.csp.checking.replaying import Replay, replay
+    from engines.csp.checking.results import CheckResult, Counterexample, Flaw, Verdict
+    from engines.csp.checking.searching import MAX_STATES
     from engines.csp.export import check_export_path, export_track, trace_text
     from engines.csp.slicing.graph import Execution, backward_slice, executions, forward_slice
     from engines.csp.slicing.text import Slice, slice_run
@@ -36,6 +43,11 @@ __getattr__ = lazy_names(
     __name__,
     {
         "binding.expressions": ["BUILTIN_NAMES"],
+        "binding.terms": ["Assertion"],
+        "checking.assertions": ["check"],
+        "checking.replaying": ["Replay", "replay"],
+        "checking.results": ["CheckResult", "Counterexample", "Flaw", "Verdict"],
+        "checking.searching": ["MAX_STATES"],
         "export": ["check_export_path", "export_track", "trace_text"],
         "slicing.graph": ["Execution", "backward_slice", "executions", "forward_slice"],
         "slicing.text": ["Slice", "slice_run"],
@@ -60,8 +72,13 @@ __all__ = [
     "DEFAULT_MAX_EVENTS",
     "DEFAULT_PROCESS",
     "KEYWORDS",
+    "MAX_STATES",
+    "Assertion",
     "Block",
+    "CheckResult",
+    "Counterexample",
     "Execution",
+    "Flaw",
     "LaneName",
     "Line",
     "Mark",
@@ -69,6 +86,7 @@ __all__ = [
     "Option",
     "Position",
     "ProcessName",
+    "Replay",
     "Route",
     "Run",
     "Slice",
@@ -76,7 +94,9 @@ __all__ = [
     "Summary",
     "Track",
     "TrackBatch",
+    "Verdict",
     "backward_slice",
+    "check",
     "check_export_path",
     "diagnose",
     "evaluate",
@@ -84,6 +104,7 @@ __all__ = [
     "export_track",
     "forward_slice",
     "load",
+    "replay",
     "slice_run",
     "trace_text",
 ]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from engines.core import Budget, InputError, NotSupported, OutOfBudget, StopReason, counted
@@ -37,9 +40,8 @@ def check(
     started = budget.elapsed
     meter = Meter(budget, min(max_states, MAX_STATES))
     result = CheckResult(assertion.text, assertion.line, Verdict.UNKNOWN, "")
-    semantics = Semantics(specification.evaluator)
     try:
-        with faults_located(assertion.process):
+        with _transient_semantics(specification) as semantics, faults_located(assertion.process):
             result = _decided(result, assertion, Claims(System(semantics), meter, method))
     except OutOfBudget as stop:
         result = _stopped(result, stop.reason, meter)
@@ -47,8 +49,6 @@ def check(
         result = _stopped(result, StopReason.MEMORY, meter)
     except InputError as problem:
         result = _in_error(result, problem, "No verdict")
-    finally:
-        semantics.forget()
     return replace(
         result,
         states=meter.states,
@@ -56,6 +56,19 @@ def check(
         seconds=budget.elapsed - started,
         compiled=meter.compiled,
     )
+
+
+@contextmanager
+def _transient_semantics(specification: Specification) -> Iterator[Semantics]:
+    """A search makes millions of lasting objects; looking for garbage would double its time."""
+    semantics, collecting = Semantics(specification.evaluator), gc.isenabled()
+    gc.disable()
+    try:
+        yield semantics
+    finally:
+        semantics.forget()
+        if collecting:
+            gc.enable()
 
 
 def _decided(result: CheckResult, assertion: Assertion, claims: Claims) -> CheckResult:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from engines.csp.checking.observers import Observer, acceptance_of
-from engines.csp.checking.results import Counterexample, Flaw, Step
+from engines.csp.checking.results import TERMINATION, Counterexample, Flaw
 from engines.csp.checking.searching import Violation
 from engines.csp.checking.system import TAU, TICK, State, System
-from engines.csp.semantics import alphabets, moves
-from engines.csp.semantics.alphabets import LINK
 from engines.csp.semantics.moves import TooManyEvents
+from engines.csp.tracking.derivations import underlying_event
+from engines.csp.tracking.routes import Route, route_of
 
 _MOST_SHOWN = 8
 
@@ -20,38 +20,28 @@ def counterexample(
 ) -> Counterexample:
     """`kind` is what the violation means for the assertion in hand."""
     path, loop_length = violation.path, violation.loop_length
-    taken = system.follow(start, path)
-    assert taken is not None
-    steps = tuple(
-        Step(None if label == TAU else system.name(label), position)
-        for (label, _), (position, _) in zip(path, taken, strict=True)
-    )
-    trace = tuple(step.event for step in steps if step.event is not None)
+    route = route_of(system.semantics, start, [(system.events[label], to) for label, to in path])
+    states = [start, *(target for _, target in path)]
+    labels = [label for label, _ in path]
     events: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()
     if violation.kind is Flaw.TRACE:
-        events = trace[-1:]
-        trace = trace if kind is Flaw.TRACE else trace[:-1]
+        events = system.names(labels[-1:])
+        labels = labels if kind is Flaw.TRACE else labels[:-1]
     elif violation.kind is Flaw.DIVERGENCE:
-        hidden = [_hidden_event(move) for _, move in taken[-loop_length:]]
-        events = tuple(system.name(system.label(event)) for event in hidden if event)
+        events = _hidden_events(system, states[-loop_length - 1 : -1], route[-loop_length:])
     elif kind in (Flaw.REFUSAL, Flaw.NONDETERMINISM):
-        last = path[-1][1] if path else start
-        events, offered = _refused_and_offered(system, last, observer, violation.node)
-    return Counterexample(kind, trace, events, offered, steps, loop_length)
+        events, offered = _refused_and_offered(system, states[-1], observer, violation.node)
+    trace = tuple(system.name(label) for label in labels if label > TICK)
+    return Counterexample(kind, trace, events, offered, route, loop_length)
 
 
-def _hidden_event(move: moves.Move) -> alphabets.Event | None:
-    """The event behind an internal move, if hiding made it internal."""
-    cause: object = move
-    while isinstance(cause, moves.Move | tuple):
-        if isinstance(cause, tuple):
-            cause = cause[-1] if cause else None
-        elif cause.event is alphabets.TAU or cause.event[0] is LINK:
-            cause = cause.cause
-        else:
-            return None if cause.event is alphabets.TICK else cause.event
-    return None
+def _hidden_events(system: System, sources: Sequence[State], loop: Route) -> tuple[str, ...]:
+    behind = (
+        system.label(underlying_event(system.semantics.moves(state, system.events[TAU])[number]))
+        for state, (_, number) in zip(sources, loop, strict=True)
+    )
+    return tuple(system.name(label) for label in behind if label > TICK)
 
 
 def _refused_and_offered(
@@ -74,7 +64,8 @@ def _refused_and_offered(
 
 def sentence(example: Counterexample, process: str, specification: str | None) -> str:
     """What is wrong, for someone who has not seen the trace."""
-    trace = example.trace[:-1] if example.kind is Flaw.TRACE else example.trace
+    ends_in_flaw = example.kind is Flaw.TRACE and example.events != (TERMINATION,)
+    trace = example.trace[:-1] if ends_in_flaw else example.trace
     return f"{_when(trace)}, {process} {_complaint(example, specification)}."
 
 
@@ -103,14 +94,21 @@ def _complaint(example: Counterexample, specification: str | None) -> str:
             return "runs into an error"
     if not events:
         return f"can become stable, which {specification} cannot: it only diverges"
-    refusal = f"to {_do(events[0])}" if len(events) == 1 else f"all of {_listed('{', events, '}')}"
-    offer = f"only {_listed('{', example.offered, '}')}" if example.offered else "nothing"
-    but = f", but {specification} cannot" if specification else ""
-    return f"can refuse {refusal} (it offers {offer}){but}"
+    refused, wanted = f"all of {_listed('{', events, '}')}", "one of them"
+    if len(events) == 1:
+        refused, wanted = "termination" if events[0] == TERMINATION else events[0], "it"
+    but = f", but {specification} always accepts {wanted} there" if specification else ""
+    return f"can refuse {refused} ({_instead(example.offered)}){but}"
+
+
+def _instead(offered: Sequence[str]) -> str:
+    if offered == (TERMINATION,):
+        return "it may terminate instead"
+    return f"it offers only {_listed('{', offered, '}')}" if offered else "it offers nothing"
 
 
 def _do(event: str) -> str:
-    return "terminate" if event == "tick" else f"perform {event}"
+    return "terminate" if event == TERMINATION else f"perform {event}"
 
 
 def _listed(opening: str, events: Sequence[str], closing: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from engines.csp.checking.cycles import diverging
+from engines.csp.checking.hastening import Hastener
 from engines.csp.checking.observers import FINISHED, FORBIDDEN, Demand, Observer, acceptance_of
 from engines.csp.checking.system import TAU, TICK, State, System
 
@@ -27,6 +28,7 @@ class NormalForm(Observer):
     ) -> None:
         super().__init__(demand, forbids_divergence)
         self._system, self._poll = system, poll
+        self._hastened = Hastener(system).hastened
         self._members: list[tuple[State, ...]] = []
         self._nodes: dict[frozenset[State], int] = {}
         self._after: dict[tuple[int, int], int] = {}
@@ -88,7 +90,7 @@ class NormalForm(Observer):
     def _node_of(self, seeds: Sequence[State]) -> int:
         key = frozenset(seeds)
         if key not in self._nodes:
-            self._nodes[key] = self._closed(list(dict.fromkeys(seeds)))
+            self._nodes[key] = self._closed(list(dict.fromkeys(map(self._hastened, seeds))))
         return self._nodes[key]
 
     def _closed(self, members: list[State]) -> int:
@@ -97,7 +99,7 @@ class NormalForm(Observer):
         silent: dict[int, list[int]] = {}
         next_loop_check = 64
         for number, state in enumerate(members):
-            for target in self._targets(state, TAU):
+            for target in map(self._hastened, self._targets(state, TAU)):
                 if target not in numbers:
                     numbers[target] = len(members)
                     members.append(target)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 from engines.core import Diagnostic, StopReason
+from engines.csp.tracking.routes import Route
+
+TERMINATION = "✓"
 
 
 class Verdict(StrEnum):
@@ -27,28 +29,21 @@ class Flaw(StrEnum):
     ERROR = "error"
 
 
-class Step(NamedTuple):
-    """One move: its event, or None if it is internal, and which of the moves with that event."""
-
-    event: str | None
-    choice: int
-
-
 @dataclass(frozen=True)
 class Counterexample:
     """A run of the checked process, which `replay` turns into a track.
 
-    `trace` has its visible events; for Flaw.TRACE the last is the one not allowed.
-    `events` are those that the flaw is about: not allowed, refused, or hidden in the loop.
-    `offered` is what a refusing state offers instead. The last `loop_length` of the `steps`
-    go once round the loop of a divergence.
+    `trace` has its visible events, up to and including one that is not allowed. `events` are
+    those that the flaw is about: not allowed, refused, or hidden in the loop; TERMINATION
+    may be among them. `offered` is what a refusing state offers instead. `route` has every
+    step, and its last `loop_length` go once round the loop of a divergence.
     """
 
     kind: Flaw
     trace: tuple[str, ...]
     events: tuple[str, ...]
     offered: tuple[str, ...]
-    steps: tuple[Step, ...]
+    route: Route
     loop_length: int = 0
 
 

@@ -53,6 +53,6 @@ def _search_compiled(
     meter.compiled = True
     violation = FrontierSearch(system, start, observer, meter).run()
     # A component that turns into a parallel may be regrouped by the semantics.
-    if violation and system.follow(start, violation.path) is None:
+    if violation and not system.is_path(start, violation.path):
         raise NotCompilable
     return violation

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from engines.core import InputError
+from engines.csp.checking.results import TERMINATION
 from engines.csp.evaluation.display import show
 from engines.csp.evaluation.sets import sort_key
 from engines.csp.semantics import alphabets, moves
@@ -14,7 +15,7 @@ from engines.csp.semantics.alphabets import Event
 from engines.csp.semantics.machine import Semantics
 from engines.csp.semantics.parallel import Parallel
 from engines.csp.semantics.renaming import Renaming
-from engines.csp.semantics.states import Broken, Hiding
+from engines.csp.semantics.states import Hiding
 from engines.csp.semantics.states import State as State
 
 TAU, TICK = 0, 1
@@ -44,7 +45,7 @@ class System:
         return label
 
     def name(self, label: int) -> str:
-        return show(self.events[label])
+        return TERMINATION if label == TICK else show(self.events[label])
 
     def names(self, labels: Iterable[int]) -> tuple[str, ...]:
         """In the order of their declarations."""
@@ -81,18 +82,12 @@ class System:
             raise NotCompilable
         return self._numbered(menu.fixed + listed)
 
-    def follow(self, state: State, path: Sequence[Move]) -> list[tuple[int, moves.Move]] | None:
-        """Each step as a move of the semantics, after its place among those with its event."""
-        taken = []
-        for label, target in path:
-            for place, move in enumerate(self.semantics.moves(state, self.events[label])):
-                state = self.semantics.target(move)
-                if state is target or (type(state) is Broken and type(target) is Broken):
-                    taken.append((place, move))
-                    break
-            else:
-                return None
-        return taken
+    def is_path(self, state: State, path: Sequence[Move]) -> bool:
+        for move in path:
+            if move not in self.moves_with(state, move[0]):
+                return False
+            state = move[1]
+        return True
 
     def operands(self, state: State) -> Sequence[State]:
         """Those of a parallel, or of hiding or renaming around one. Such operators stay."""

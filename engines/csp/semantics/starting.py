@@ -72,6 +72,7 @@ class Starter:
         self._evaluator = semantics.evaluator
         self._unfinished: set[Process] = set()
         self.known: dict[Process, Started] = {}
+        self._broken: dict[Process, Started] = {}
 
     def start(self, process: Process) -> Started:
         """An error becomes a Broken state, so that the track keeps what led to it."""
@@ -86,7 +87,7 @@ class Starter:
         except RecursionError:
             message = "unguarded recursion: this goes on calling processes before any event"
             problem, plan = InputError.at(process.term.span, message), None
-        return Started(states.Broken(problem), plan)
+        return self._broken.setdefault(process, Started(states.Broken(problem), plan))
 
     def _remembered(self, process: Process, call: Term) -> Started:
         started = self.known.get(process)

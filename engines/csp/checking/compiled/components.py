@@ -29,7 +29,7 @@ class Component:
 
     def missing(self, reached: Integers) -> list[int]:
         """Those of the reached states whose moves are not in the table yet."""
-        present = np.bincount(reached).nonzero()[0].tolist()
+        present = map(int, np.bincount(reached).nonzero()[0])
         return [number for number in present if number in self._unexpanded]
 
     def expand(self, number: int) -> int:

@@ -80,7 +80,8 @@ class BatchObserver:
         return accepting
 
     def _learn_acceptances(self, last_node: int) -> None:
-        node_bounds, acceptance_bounds, labels = [], [], []
+        node_bounds, acceptance_bounds = [], []
+        labels: list[int] = []
         for node in range(len(self._node_bounds) - 1, last_node + 1):
             self._poll()
             before = len(labels)
