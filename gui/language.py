@@ -10,6 +10,7 @@ from engines.core import Diagnostic
 
 if TYPE_CHECKING:
     from gui.editor.document import Document
+    from gui.jobs.diagnosis import Diagnosis
     from gui.panel import Panel, Workspace
 
 
@@ -34,7 +35,7 @@ class Language:
 
     `syntaxes` has the file endings, in lower case with their dot; the first is a new file's.
     `diagnose(source, *companions)` runs in a child process while the user types. It returns
-    diagnostics or raises InputError; the companions come from `Panel.companions`.
+    diagnostics or a Diagnosis, or raises InputError; `Panel.companions` gives the companions.
     `create_panel` should import its panel when called, so that the window opens fast.
     """
 
@@ -43,5 +44,5 @@ class Language:
     panel_name: str
     question: str
     syntaxes: Mapping[str, Syntax]
-    diagnose: Callable[..., Sequence[Diagnostic]]
+    diagnose: Callable[..., Sequence[Diagnostic] | Diagnosis]
     create_panel: Callable[[Document, Workspace], Panel]

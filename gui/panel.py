@@ -115,6 +115,9 @@ class Panel(QWidget):
         """Picklable extra arguments for the language's `diagnose`."""
         return ()
 
+    def show_outline(self, outline: Any) -> None:
+        """The language's `diagnose` has found this in the text that is being typed."""
+
     def picture(self) -> Picture | None:
         """The picture on show, for the clipboard."""
         return None

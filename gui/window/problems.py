@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engines.core import Diagnostic, counted
 from gui.editor.decorations import tone_of
-from gui.jobs.diagnosis import diagnose
+from gui.jobs.diagnosis import Diagnosis, diagnose
 from gui.jobs.worker import Job, Worker
 from gui.widgets.controls import label
 from gui.widgets.tables import Cell, RowTable
@@ -62,13 +62,15 @@ class LiveChecker(QObject):
             Job(
                 diagnose,
                 arguments,
-                on_result=lambda diagnostics: self._show(tab, diagnostics),
-                on_failure=lambda failure: self._show(tab, failure.diagnostics),
+                on_result=lambda diagnosis: self._show(tab, diagnosis),
+                on_failure=lambda failure: self._show(tab, Diagnosis(failure.diagnostics)),
             )
         )
 
-    def _show(self, tab: Tab, diagnostics: Sequence[Diagnostic]) -> None:
-        tab.diagnostics = diagnostics
+    def _show(self, tab: Tab, diagnosis: Diagnosis) -> None:
+        tab.diagnostics = diagnosis.diagnostics
+        if diagnosis.outline is not None and tab is self._tab:
+            tab.panel.show_outline(diagnosis.outline)
         self.checked.emit()
 
 
