@@ -34,6 +34,9 @@ class Switch(QWidget):
     def switch_to(self, position: int) -> None:
         self._group.button(position).setChecked(True)
 
+    def set_caption(self, position: int, caption: str) -> None:
+        self._group.button(position).setText(caption)
+
     def _announce(self, position: int, down: bool) -> None:
         if down:
             self.switched.emit(position)
