@@ -119,8 +119,8 @@ def _install_windows_python() -> None:
     run(
         *(sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:"),
         *("--platform", "win_amd64", "--python-version", "3.11", "--no-compile"),
-        *("--target", fresh_folder(_PYTHON / "Lib" / "site-packages")),
-        *("-r", PACKAGING / "requirements-build.txt", *_WINDOWS_ONLY),
+        *("--target", str(fresh_folder(_PYTHON / "Lib" / "site-packages"))),
+        *("-r", str(PACKAGING / "requirements-build.txt"), *_WINDOWS_ONLY),
     )
 
 
