@@ -1,0 +1,92 @@
+"""The panel's two halves, proving and simulating, and what their views have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engines.core import Diagnostic, Source, Span
+from gui.jobs.child import Failure
+from gui.marks import Marks
+from gui.panel import Export
+from gui.pictures import Picture
+from gui.report import Section
+from gui.theme import Tone
+
+
+class Host(Protocol):
+    """What a page and its views may ask of the panel."""
+
+    def reveal(self, span: Span) -> None: ...
+
+    def export(self, export: Export) -> None: ...
+
+    def ask(
+        self,
+        function: Callable[..., Any],
+        *arguments: object,
+        on_result: Callable[[Any], None],
+        on_failure: Callable[[Failure], None],
+    ) -> None:
+        """Run a short job, even while a proof is under way."""
+
+    def write(self, function: Callable[..., None], *arguments: object) -> None:
+        """Run a job that writes a file, and tell the user if it fails."""
+
+
+class Statement(NamedTuple):
+    tone: Tone = Tone.NEUTRAL
+    sentence: str = ""
+
+
+class View(QWidget):
+    """A part of the panel, with the panel's own hooks. Its marks count while it is on show."""
+
+    marks_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+
+    def marks(self) -> Marks:
+        return Marks()
+
+    def step(self, steps: int) -> None:
+        pass
+
+    def cursor_moved(self, file: str, offset: int) -> None:
+        pass
+
+    def picture(self) -> Picture | None:
+        return None
+
+    def exports(self) -> Sequence[Export]:
+        return ()
+
+    def report_sections(self) -> Sequence[Section]:
+        return ()
+
+    def set_presenting(self, presenting: bool) -> None:
+        pass
+
+
+class Page(View):
+    """Keeps its verdict while the other page is on show. `hint` stands in for an empty page."""
+
+    changed = Signal()
+
+    def __init__(self, hint: str) -> None:
+        super().__init__()
+        self.hint = hint
+        self.empty = True
+        self.sources: Sequence[Source] = ()
+        self.verdict: Statement | Failure = Statement()
+        self.warnings: Sequence[Diagnostic] = ()
+
+
+def holds_cursor(span: Span | None, file: str, offset: int) -> bool:
+    return span is not None and span.file == file and span.start <= offset <= span.end

@@ -1,0 +1,1 @@
+"""A run on show: its table, its waveforms, and its values beside the source."""
