@@ -154,6 +154,10 @@ class RowTable(QTableView):
             if self.current_row not in (before, None):
                 self.row_chosen.emit(self.current_row)
 
+    def sizeHintForColumn(self, column: int) -> int:
+        """Leaves a gap before the next column."""
+        return super().sizeHintForColumn(column) + theme().pixels(10)
+
     def keyboardSearch(self, _search: str) -> None:
         """Off: it would read every one of a million rows."""
 
