@@ -70,11 +70,12 @@ class Cause:
 class Failure:
     """The first event that cannot be explained: number `position`, from 1, of log `log_index`.
 
-    If the logs end too early, there is no `event`, and `position` is one past the log's end.
+    If the logs end too early, there is no `event`, and `position` is one past the log's end;
+    `log_index` is None if what is missing is on a lifeline that has no log.
     `expected` is cut off when there are many; `expected_count` is the true number.
     """
 
-    log_index: int
+    log_index: int | None
     log: str
     position: int
     file: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from engines.interactions.syntax.options import is_timed
 from engines.interactions.syntax.parsing import Node, ParsedFile
 from engines.interactions.syntax.tree import DataType, Parameter, Signature
 
@@ -29,7 +30,8 @@ def read_signature(files: Sequence[ParsedFile]) -> Signature:
         for entry in file.entries("variables"):
             name, type_name = entry.children
             variables[_new(file, name, variable_names)] = _data_type(file, type_name)
-    return Signature(tuple(lifelines), messages, tuple(gates), message_types, variables)
+    timed = is_timed(files)
+    return Signature(tuple(lifelines), messages, tuple(gates), message_types, variables, timed)
 
 
 def _new(file: ParsedFile, name: Node, taken: set[str]) -> str:

@@ -23,8 +23,16 @@ from engines.interactions.syntax.tree import (
 from engines.interactions.syntax.values import TRUTHS, fits, read_value, type_of
 
 _SPELLINGS = {
-    **{"==": "=", "≠": "!=", "≤": "<=", "≥": ">="},
-    **{"/\\": "and", "∧": "and", "\\/": "or", "∨": "or", "!": "not", "¬": "not"},
+    "==": "=",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "/\\": "and",
+    "∧": "and",
+    "\\/": "or",
+    "∨": "or",
+    "!": "not",
+    "¬": "not",
 }
 
 

@@ -37,10 +37,10 @@ _NEW_SIGNS = {"loopW", "local_analysis", "priorities", "<synch>", "<asynch>", "s
 
 
 def read_interaction(
-    file: ParsedFile, signature: Signature, timed: bool
+    file: ParsedFile, signature: Signature
 ) -> tuple[Interaction, list[Diagnostic]]:
     """The file's term, and warnings. Raises InputError with the fault of every arrow."""
-    reader = _Reader(file, signature, timed)
+    reader = _Reader(file, signature)
     interaction = reader.term(file.term, 0)
     if reader.errors:
         raise InputError(*reader.errors)
@@ -63,7 +63,7 @@ def _age_signs(file: ParsedFile) -> set[str]:
 
 
 class _Reader:
-    def __init__(self, file: ParsedFile, signature: Signature, timed: bool) -> None:
+    def __init__(self, file: ParsedFile, signature: Signature) -> None:
         self.errors: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
         self._file = file
@@ -71,7 +71,7 @@ class _Reader:
         self._lifelines = set(signature.lifelines)
         self._participants = {*signature.lifelines, *signature.gates}
         self._contents = {*signature.messages, *signature.message_types}
-        self._has_data = timed or bool(signature.variables) or any(signature.messages.values())
+        self._has_data = signature.timed or signature.variables or any(signature.messages.values())
         self._loop_s: Operator | None = None
 
     def term(self, tree: Node, depth: int) -> Interaction:

@@ -74,7 +74,7 @@ def load_model(
             "no lifeline is declared: give the signature (.hsf) too, or add @lifeline{...}",
         )
     settings = read_settings(files, declared)
-    interaction, warnings = read_interaction(main, declared, settings.timed)
+    interaction, warnings = read_interaction(main, declared)
     return Model(declared, interaction, settings, tuple(_initial(files, declared)), tuple(warnings))
 
 
@@ -108,7 +108,7 @@ def _diagnose(source: Source, signature: Source | None) -> tuple[Diagnostic, ...
         return ()
     file = parse_file(source)
     if role is Role.INTERACTION and declared and file.term is not None:
-        return tuple(read_interaction(file, declared, timed=False)[1])
+        return tuple(read_interaction(file, declared)[1])
     if role is Role.MODEL and file.term is not None:
         return load_model(source).warnings
     read_signature([file])

@@ -74,22 +74,28 @@ def option_words(file: ParsedFile) -> set[str]:
 def read_settings(files: Sequence[ParsedFile], signature: Signature | None) -> Settings:
     """A later file overrides an earlier one. Without a signature, lifelines are not checked."""
     settings = Settings()
-    timed: dict[str, bool] = {}
     for section, option in _options(files):
         if option.key not in _KEYS:
             key = option.tree.children[0]
             raise option.file.fault(key, unknown_name("option", option.key, _KEYS))
-        timed.setdefault(section, False)
-        if option.key == "temporality":
-            timed[section] = option.choice(["timed", "untimed"]) == "timed"
-        elif option.key in _KIND_KEYS:
+        if option.key in _KIND_KEYS:
             kind = _KINDS[option.choice(list(_KINDS))]
             settings = replace(settings, kind=kind, slices=_wants_slices(option))
         elif section == "@explore_option" and option.key in _FILTER_KEYS:
             settings = _with_filters(settings, option)
         elif section == "@explore_option" and option.key == "loggers" and signature:
             settings = replace(settings, partition=_partition(option, signature))
-    return replace(settings, timed=timed.get("@analyze_option", any(timed.values())))
+    return settings
+
+
+def is_timed(files: Sequence[ParsedFile]) -> bool:
+    """The options of the analysis decide, if there are any."""
+    timed: dict[str, bool] = {}
+    for section, option in _options(files):
+        timed.setdefault(section, False)
+        if option.key == "temporality":
+            timed[section] = option.choice(["timed", "untimed"]) == "timed"
+    return timed.get("@analyze_option", any(timed.values()))
 
 
 def _wants_slices(kind: _Option) -> bool:

@@ -154,13 +154,18 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Signature:
-    """The declared names, in the order of their declaration."""
+    """The declared names, in the order of their declaration. If `timed`, events have delays."""
 
     lifelines: tuple[str, ...]
     messages: Mapping[str, tuple[Parameter, ...]]
     gates: tuple[str, ...] = ()
     message_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     variables: Mapping[str, DataType] = field(default_factory=dict)
+    timed: bool = False
+
+    @property
+    def trace_ending(self) -> str:
+        return ".hxtf" if self.timed or any(self.messages.values()) else ".htf"
 
     def messages_named(self, name: str) -> tuple[str, ...]:
         """The members of a message type, or the message itself."""
@@ -182,7 +187,6 @@ class Settings:
 
     kind: Kind | None = None
     slices: bool = False
-    timed: bool = False
     max_depth: int | None = None
     max_loops: int | None = None
     partition: tuple[tuple[str, ...], ...] | None = None

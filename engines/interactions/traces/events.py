@@ -158,6 +158,8 @@ class MultiTrace:
 
 def event_problem(signature: Signature, event: Event) -> str | None:
     """Why the signature does not allow this event, or None if it does."""
+    if signature.timed and event.delay is None:
+        return "the model is timed, so every event needs a delay, as in [0.5]a!m"
     for lifeline, _, message in event.actions:
         if lifeline not in signature.lifelines:
             return unknown_name("lifeline", lifeline, signature.lifelines)

@@ -52,6 +52,15 @@ def load_trace(
     return _Reader(source, signature, budget or Budget()).multi_trace()
 
 
+def parse_event(text: str, signature: Signature) -> Event:
+    """One event, as it would stand in a trace. Raises InputError."""
+    source = Source("event", text)
+    events = [event for log in load_trace(source, signature).logs for event in log]
+    if len(events) != 1:
+        raise InputError.at(Span(source, 0, len(text)), "write one event, such as a!m")
+    return events[0]
+
+
 class _Reader:
     def __init__(self, source: Source, signature: Signature | None, budget: Budget) -> None:
         self._source = source
@@ -157,13 +166,14 @@ class _Reader:
                 if values_text not in recent:
                     values = tuple(map(read_value, _VALUES.findall(values_text)))
                     recent[values_text] = values, tuple(map(type, values))
-                delay = delay_text and Fraction(read_value(delay_text))
+                delay = Fraction(read_value(delay_text)) if delay_text else None
             except ValueError as problem:
                 raise self._fault(start, end, str(problem)) from None
             values, types = recent[values_text]
-            actions = checked.get((label, types))
+            sort = label, types, delay is None
+            actions = checked.get(sort)
             if actions is None:
-                actions = checked[label, types] = self._actions(match, values, lifelines)
+                actions = checked[sort] = self._actions(match, values, delay, lifelines)
             line += text.count("\n", counted_to, start)
             counted_to, offset = start, match.end()
             add(Event(actions, values, delay), line, start, end)
@@ -177,10 +187,15 @@ class _Reader:
         self._offset, self._line, self._line_offset = offset, line, counted_to
 
     def _actions(
-        self, match: re.Match[str], values: tuple[Value, ...], lifelines: tuple[str, ...] | None
+        self,
+        match: re.Match[str],
+        values: tuple[Value, ...],
+        delay: Fraction | None,
+        lifelines: tuple[str, ...] | None,
     ) -> tuple[Action, ...]:
         actions = tuple(dict.fromkeys(map(Action._make, _ACTION_PARTS.findall(match[3]))))
-        problem = self._signature and event_problem(self._signature, Event(actions, values))
+        event = Event(actions, values, delay)
+        problem = event_problem(self._signature, event) if self._signature else None
         if not problem and values and len(actions) > 1:
             problem = "simultaneous actions cannot carry values"
         for lifeline, _, _ in actions:

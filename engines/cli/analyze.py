@@ -1,0 +1,130 @@
+"""`triptych-cli analyze`: check a trace or a raw log against an interaction model."""
+
+from __future__ import annotations
+
+import argparse
+
+from engines.cli.commands import Context, Exit, Report, at_least, usage_error
+from engines.cli.interaction_files import load_model_files, split_configuration
+from engines.core import MAX_LOG_BYTES, Budget, OutOfBudget, Span, counted, read_source
+from engines.interactions import (
+    Analysis,
+    AnalysisOptions,
+    Expectation,
+    Failure,
+    Kind,
+    Model,
+    MultiTrace,
+    Role,
+    Search,
+    Verdict,
+    analyse,
+    import_log,
+    load_mapping,
+    load_trace,
+    role_of_name,
+)
+
+_FILES = "[SIGNATURE.hsf] MODEL TRACE [CONFIG.hcf]"
+_MOST_LISTED = 12
+_EXITS = {Verdict.PASS: Exit.HOLDS, Verdict.WEAK_PASS: Exit.HOLDS, Verdict.FAIL: Exit.REFUTED}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help=_FILES)
+    parser.add_argument(
+        "--kind", choices=[kind.value for kind in Kind], help="overrides the kind in the files"
+    )
+    parser.add_argument(
+        "--slices", action="store_true", help="simulate, and let the logs start late too"
+    )
+    parser.add_argument("--search", choices=[search.value for search in Search], default="fast")
+    parser.add_argument("--mapping", metavar="FILE", help="TRACE is a raw log, read by these rules")
+    parser.add_argument("--max-states", type=at_least(1), metavar="N", help="limit of each search")
+
+
+def run(arguments: argparse.Namespace, context: Context) -> Report:
+    files, configurations = split_configuration(arguments.files)
+    if len(files) < 2 or role_of_name(files[-1]) not in (Role.TRACE, None):
+        raise usage_error(f"a trace is missing; the files are {_FILES}")
+    kind = arguments.kind and Kind(arguments.kind)
+    if arguments.slices and kind not in (None, Kind.SIMULATE):
+        raise usage_error("--slices goes only with --kind simulate")
+    kind = Kind.SIMULATE if arguments.slices else kind
+    options = AnalysisOptions(
+        kind, Search(arguments.search), arguments.slices, arguments.max_states
+    )
+    budget = context.budget()
+    model = load_model_files([*files[:-1], *configurations])
+    try:
+        trace = _trace(files[-1], arguments.mapping, model, budget)
+    except OutOfBudget as stop:
+        sentence = f"No verdict, because {stop.reason.phrase} before the trace was read."
+        analysis = Analysis(Verdict.INCONCLUSIVE, sentence, 0, 0, 0.0, (), stopped=stop.reason)
+    else:
+        analysis = analyse(model, trace, options, budget)
+    code = _EXITS.get(analysis.verdict, Exit.UNDECIDED)
+    return Report(code, _text(analysis), _data(analysis), [*model.warnings, *analysis.warnings])
+
+
+def _trace(file: str, mapping: str | None, model: Model, budget: Budget) -> MultiTrace:
+    source = read_source(file, MAX_LOG_BYTES)
+    if mapping is None:
+        return load_trace(source, model.signature, budget)
+    return import_log(source, load_mapping(read_source(mapping)), model.signature, budget)
+
+
+def _place(span: Span) -> str:
+    return f"{span.file}:{span.line}:{span.column}"
+
+
+def _listing(heading: str, expected: tuple[Expectation, ...], count: int) -> list[str]:
+    shown = expected[:_MOST_LISTED]
+    width = max((len(expectation.text) for expectation in shown), default=0)
+    lines = [f"  {found.text:<{width}}  {_place(found.arrows[0])}" for found in shown]
+    if count > len(shown):
+        lines.append(f"  and {count - len(shown):,} more")
+    return [heading, *lines] if shown else []
+
+
+def _text(analysis: Analysis) -> str:
+    lines = [f"{analysis.verdict}: {analysis.sentence}"]
+    if failure := analysis.failure:
+        lines.append(f"{failure.file}:{failure.line}: {failure.event or 'the log ends here'}")
+        lines += [f"{_place(cause.span)}: {cause.message}" for cause in failure.causes]
+        lines += _listing("Possible there:", failure.expected, failure.expected_count)
+    lines += _listing("Awaited:", analysis.awaited, analysis.awaited_count)
+    counts = counted(analysis.events, "event"), counted(analysis.states, "state")
+    return "\n".join([*lines, f"{counts[0]}, {counts[1]} explored in {analysis.seconds:.2f} s"])
+
+
+def _data(analysis: Analysis) -> dict[str, object]:
+    return {
+        "verdict": analysis.verdict,
+        "reason": analysis.sentence,
+        "coverage": analysis.coverage,
+        "events": analysis.events,
+        "states": analysis.states,
+        "seconds": round(analysis.seconds, 6),
+        "explained": analysis.explained,
+        "failure": analysis.failure and _failure_data(analysis.failure),
+        "awaited": [expectation.text for expectation in analysis.awaited],
+        "stopped": analysis.stopped,
+    }
+
+
+def _failure_data(failure: Failure) -> dict[str, object]:
+    return {
+        "log": failure.log,
+        "log_index": failure.log_index,
+        "position": failure.position,
+        "file": failure.file,
+        "line": failure.line,
+        "event": failure.event and str(failure.event),
+        "expected": [expectation.text for expectation in failure.expected],
+        "expected_count": failure.expected_count,
+        "causes": [
+            {"message": message, "file": span.file, "line": span.line, "column": span.column}
+            for message, span in ((cause.message, cause.span) for cause in failure.causes)
+        ],
+    }

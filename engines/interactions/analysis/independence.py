@@ -1,0 +1,175 @@
+"""When the next event of one log may be taken without trying the other logs first.
+
+An event is latent in a term if steps on other lifelines could give it a match that it does not
+have now. If it is not, then whatever explains the logs can be reordered to take it first; and
+if it has no match now, it never will.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from engines.interactions.analysis.feeds import Feed
+from engines.interactions.data.solving import unknowns_in
+from engines.interactions.data.store import EMPTY_STORE, UNKNOWNS_SLOT, Store, with_slot
+from engines.interactions.data.symbolic import UNKNOWN, Symbolic
+from engines.interactions.semantics.machine import Machine
+from engines.interactions.semantics.offers import labelled_offers, tried_leaves
+from engines.interactions.semantics.rules import Probe, State
+from engines.interactions.syntax.tree import Fragment, Operator, nodes_of
+from engines.interactions.terms.bags import Bag
+from engines.interactions.terms.compiling import ParallelLoop
+from engines.interactions.terms.nodes import Chain, Frame, Leaf, Loop, Term
+from engines.interactions.terms.rewriting import held_values
+
+_LARGEST_BAG = 256
+_MOST_STAGES = 200
+_MIXING = (Operator.LOOP_PARALLEL, Operator.LOOP_COREG, Operator.COREG, Operator.SYNC)
+
+
+class _Question(NamedTuple):
+    """Is the event `label` on `lifelines` latent, for a log over the `own` lifelines?
+
+    With `anywhere`, in any term that this one may become.
+    """
+
+    label: int
+    lifelines: int
+    own: int
+    anywhere: bool = False
+
+    def is_latent(self, term: Term, behind: bool, anchor: Term | None = None) -> bool:
+        """`behind` says that steps of other logs may precede the term.
+
+        `anchor` is a loopP whose iterations are interchangeable for this event, which is enabled.
+        """
+        if not term.actions & self.label:
+            return False
+        if type(term) is Chain:
+            return self.is_latent(term.left, behind, anchor) or self._in_right(term, behind, anchor)
+        if type(term) is Leaf:
+            if behind and term.label == self.label:
+                return True
+            if term.own & self.own:
+                return self.anywhere and self.is_latent(term.then, behind)
+            return self.is_latent(term.then, True)
+        if type(term) is Loop:
+            return self.is_latent(term.body, behind or self._waits_for_iterations(term))
+        if type(term) is Bag:
+            if anchor and term.holds(anchor) and not term.avoids(self.lifelines):
+                return False
+            if term.size > _LARGEST_BAG:
+                return True
+        anchor = anchor if type(term) in (Frame, Bag) else None
+        return any(self.is_latent(child, behind, anchor) for child in term.children())
+
+    def _in_right(self, term: Chain, behind: bool, anchor: Term | None) -> bool:
+        blocking = self.own if term.free is None else self.lifelines & ~term.free
+        if not term.right.actions & self.label or not (self.anywhere or term.left.avoids(blocking)):
+            return False
+        waits = term.free is None and bool(term.left.lifelines & ~self.own)
+        return self.is_latent(term.right, behind or waits, anchor)
+
+    def _waits_for_iterations(self, term: Loop) -> bool:
+        if not (term.free is None or term.head_first) or not term.lifelines & ~self.own:
+            return False
+        return self.anywhere or term.body.avoids(self.own if term.free is None else self.lifelines)
+
+
+class Independence:
+    """`joint_actions` may happen in one step with an action of another log."""
+
+    def __init__(self, machine: Machine, joint_actions: int) -> None:
+        self._machine = machine
+        self._joint_actions = joint_actions
+        self._questions: dict[int, _Question | None] = {}
+        self._anchors: dict[int, Term | None] = {}
+
+    def is_latent(self, state: State, feed: Feed, probe: Probe, enabled: bool) -> bool:
+        label = probe.label
+        if label & self._joint_actions:
+            return True
+        if label not in self._questions:
+            question = _Question(label, probe.lifelines, feed.lifelines)
+            ever = question._replace(anywhere=True).is_latent(self._machine.start[0], False)
+            self._questions[label] = question if ever else None
+            self._anchors[label] = _anchor(self._machine, question) if ever else None
+        asked = self._questions[label]
+        if asked is None:
+            return False
+        concrete = not state[1][UNKNOWNS_SLOT]
+        return asked.is_latent(
+            state[0], False, self._anchors[label] if enabled and concrete else None
+        )
+
+
+def _anchor(machine: Machine, question: _Question) -> Term | None:
+    """The loopP whose iterations all look the same at the moment when they await this event.
+
+    It then does not matter which of them takes it, so one that is ready may as well. This is
+    what keeps a client's log and a server's log linear.
+    """
+    leaves = [leaf for leaf in machine.compiled.leaves if leaf.label == question.label]
+    starts = [message.span.start for leaf in leaves for message in leaf.origin.messages]
+    around = [
+        node
+        for node in nodes_of(machine.model.interaction)
+        if isinstance(node, Fragment)
+        and node.operator in _MIXING
+        and any(node.span.start <= start < node.span.end for start in starts)
+    ]
+    for loop in machine.compiled.parallel_loops:
+        if len(around) == 1 and around[0] is loop.node and type(loop.term) is Loop:
+            span = loop.node.span
+            inside = all(span.start <= start < span.end for start in starts)
+            if inside and _is_interchangeable(machine, loop, loop.term.body, question):
+                return loop.term
+    return None
+
+
+def _is_interchangeable(
+    machine: Machine, loop: ParallelLoop, body: Term, question: _Question
+) -> bool:
+    stages = _stages(machine, body, _blank_store(machine, loop.offset))
+    first_labels = machine.rules.first_labels
+    ready = [stage for stage in stages or () if question.label in first_labels(stage[0])]
+    if len(ready) != 1 or ready[0][0] == body:
+        return False
+    term = ready[0][0]
+    lifelines_of = machine.alphabet.lifelines_of
+    if any(lifelines_of(label) & ~question.own for label in first_labels(term)):
+        return False
+    held = set[int]().union(*map(unknowns_in, held_values(term)))
+    return not term.avoids(question.lifelines) and all(
+        held <= unknowns_in(filter(_is_unknown, offer.arguments))
+        for offer in labelled_offers(machine, ready[0], question.label)
+    )
+
+
+def _is_unknown(datum: object) -> bool:
+    return isinstance(datum, Symbolic) and datum.operator == UNKNOWN
+
+
+def _blank_store(machine: Machine, size: int) -> Store:
+    values = [*EMPTY_STORE, *[None] * (size - len(EMPTY_STORE))]
+    for place in machine.compiled.times.values():
+        values[place.slot] = 0
+    return tuple(values)
+
+
+def _stages(machine: Machine, body: Term, blank: Store) -> list[State] | None:
+    """All that one iteration can become, whatever the variables around it hold.
+
+    None if there is too much, or if a choice between values could be put off.
+    """
+    stages = [(body, blank)]
+    for stage in stages:
+        for label in machine.rules.first_labels(stage[0]):
+            if machine.has_data and len(tried_leaves(machine, stage, label)) > 1:
+                return None
+            for term, store in machine.rules.step(stage[0], machine.unobserved(label), stage[1]):
+                if len(stages) > _MOST_STAGES:
+                    return None
+                if all(term != known for known, _ in stages):
+                    stages.append((term, with_slot(blank, UNKNOWNS_SLOT, store[UNKNOWNS_SLOT])))
+    return stages

@@ -1,0 +1,1 @@
+"""Values, unknowns, and what an action does to the variables."""

@@ -1,0 +1,375 @@
+"""What one action does to the store: its guards, assignments, arguments and delay."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from engines.core import OutOfBudget, StopReason
+from engines.interactions.data.store import CONDITIONS_SLOT, UNKNOWNS_SLOT, Store
+from engines.interactions.data.symbolic import CONCRETE, Symbolic, apply, unknown
+from engines.interactions.syntax.tree import (
+    Argument,
+    Assignment,
+    Clause,
+    DataType,
+    Endpoint,
+    Expression,
+    Fresh,
+    Guard,
+    Literal,
+    Message,
+    Operation,
+    Variable,
+)
+
+MAX_NUMBER_BITS = 4000
+_DEEPEST_VALUE = 8
+
+# Both take the store and the event's arguments as lists; an argument not observed is None.
+Evaluator = Callable[[list[Any], list[Any]], Any]
+Check = Callable[[list[Any], list[Any]], bool]
+
+
+class Place(NamedTuple):
+    """A slot of the store. `offset` is the first slot of the loop iteration that owns it."""
+
+    slot: int
+    offset: int
+    type: DataType
+
+
+class Scope(NamedTuple):
+    """One lifeline's variables, and where a timed model keeps the time of its last event."""
+
+    places: Mapping[str, Place]
+    time: Place | None
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The event's arguments at `positions` must be these values of a loop iteration."""
+
+    offset: int
+    positions: tuple[int, ...]
+    values_in: Callable[[Store], Store] = field(compare=False)
+    slots: tuple[int, ...]
+
+
+class Stage(NamedTuple):
+    """One part of an action. `subject` is its clause, or the position of its argument."""
+
+    check: Check
+    subject: Clause | int
+
+
+def picker(positions: Sequence[int]) -> Callable[[Store], Store]:
+    """Picks the items at these positions, as a tuple."""
+    if len(positions) == 1:
+        return itemgetter(slice(positions[0], positions[0] + 1))
+    return itemgetter(*positions)
+
+
+def require(store: list[Any], condition: Any) -> bool:
+    """False if the condition is false. If that depends on unknowns, it is noted for later."""
+    if type(condition) is Symbolic:
+        store[CONDITIONS_SLOT] |= {condition}
+        return True
+    return bool(condition)
+
+
+def _invent(store: list[Any], data_type: DataType) -> Symbolic:
+    store[UNKNOWNS_SLOT] += 1
+    return unknown(store[UNKNOWNS_SLOT] - 1, data_type)
+
+
+def _duration(store: list[Any]) -> Symbolic:
+    duration = _invent(store, DataType.FLOAT)
+    require(store, apply(">=", duration, 0))
+    return duration
+
+
+@dataclass(eq=False)
+class Effect:
+    """`slots` is the mask of those it reads or writes; `carried` hold its arguments in flight."""
+
+    scope: Scope
+    stages: tuple[Stage, ...]
+    slots: int
+    arity: int = 0
+    patterns: tuple[Pattern, ...] = ()
+    carried: Sequence[Place] = ()
+    takes_time: bool = False
+
+    def begin(self, store: Store, delay: Fraction | None) -> tuple[list[Any], Any]:
+        """The store as a list, with the lifeline's time moved on; and the delay."""
+        values = list(store)
+        if not (self.takes_time and self.scope.time):
+            return values, None
+        waited = _duration(values) if delay is None else delay
+        values[self.scope.time.slot] = apply("+", values[self.scope.time.slot], waited)
+        return values, waited
+
+    def fire(self, store: Store, arguments: Store | None, delay: Fraction | None) -> Store | None:
+        """The store after the action, or None if it cannot happen. None means "not observed"."""
+        values = self.begin(store, delay)[0] if self.takes_time else list(store)
+        given = [None] * self.arity if arguments is None else list(arguments)
+        try:
+            for check, _ in self.stages:
+                if not check(values, given):
+                    return None
+        except ZeroDivisionError:
+            return None
+        return tuple(values)
+
+
+def initial_effect(assignment: Assignment, scope: Scope) -> Effect:
+    builder = _Builder(scope)
+    return Effect(scope, (builder.clause(assignment),), builder.slots)
+
+
+def action_effect(
+    message: Message,
+    types: Sequence[DataType],
+    end: Endpoint,
+    scope: Scope,
+    carried: Sequence[Place],
+    pending: bool,
+) -> Effect | None:
+    """The effect at one end of an arrow. A `pending` reception gets what the emission sent."""
+    if not (types or end.before or end.after or scope.time):
+        return None
+    builder = _Builder(scope)
+    passed = {} if pending else dict(builder.passed_variables(message, types))
+    before = builder.before(end.before, passed)
+    arguments = []
+    for position, expression in enumerate(message.arguments):
+        if position in passed:
+            arguments.append(builder.exchange(position, scope.places[passed[position]]))
+        elif not pending and not isinstance(expression, Fresh):
+            arguments.append(builder.computed(position, expression))
+        elif not carried:
+            arguments.append(_anything(position, types[position]))
+        if carried:
+            arguments.append(builder.exchange(position, carried[position]))
+    settled = pending or all(isinstance(part, Fresh | Literal) for part in message.arguments)
+    stages = [*arguments, *before] if settled else [*before, *arguments]
+    stages += map(builder.clause, end.after)
+    patterns = [dict(enumerate(carried))] if pending or end is not message.sender else []
+    patterns.append(builder.expected_variables(end, passed))
+    return Effect(
+        scope,
+        tuple(stages),
+        builder.slots,
+        len(types),
+        tuple(filter(None, map(_pattern, patterns))),
+        carried,
+        takes_time=scope.time is not None,
+    )
+
+
+def _pattern(places: Mapping[int, Place]) -> Pattern | None:
+    offset = max((place.offset for place in places.values()), default=0)
+    if not offset:
+        return None
+    positions = tuple(sorted(index for index, place in places.items() if place.offset == offset))
+    slots = tuple(places[position].slot - offset for position in positions)
+    return Pattern(offset, positions, picker(slots), slots)
+
+
+def _anything(position: int, data_type: DataType) -> Stage:
+    def check(store: list[Any], given: list[Any]) -> bool:
+        if given[position] is None:
+            given[position] = _invent(store, data_type)
+        return True
+
+    return Stage(check, position)
+
+
+def _tamed(store: list[Any], value: Any) -> Any:
+    """Keeps a value that is computed from itself, again and again, from growing without end."""
+    if type(value) is Symbolic:
+        if value.depth <= _DEEPEST_VALUE:
+            return value
+        name = _invent(store, value.type)
+        require(store, apply("=", name, value))
+        return name
+    if type(value) in (int, Fraction):
+        bits = value.numerator.bit_length() + value.denominator.bit_length()
+        if bits > MAX_NUMBER_BITS:
+            raise OutOfBudget(StopReason.SIZE)
+    return value
+
+
+def evaluator(expression: Expression, scope: Scope) -> Evaluator:
+    return _Builder(scope).value(expression)
+
+
+class _Builder:
+    """Turns expressions into closures, and notes which slots they use."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.slots = 0
+        self._scope = scope
+
+    def _use(self, place: Place) -> int:
+        self.slots |= 1 << place.slot
+        return place.slot
+
+    def _is_clock(self, name: str) -> bool:
+        return self._scope.places[name].type is DataType.CLOCK
+
+    def passed_variables(
+        self, message: Message, types: Sequence[DataType]
+    ) -> Iterator[tuple[int, str]]:
+        """The arguments that are just a variable, which can learn its value from the log."""
+        for position, argument in enumerate(message.arguments):
+            places = self._scope.places
+            if isinstance(argument, Variable) and places[argument.name].type is types[position]:
+                yield position, argument.name
+
+    def before(self, clauses: Sequence[Clause], passed: Mapping[int, str]) -> list[Stage]:
+        """An unknown that is about to be sent takes the logged value first, to spare the solver."""
+        stages = [self.clause(clause) for clause in clauses]
+        if not any(isinstance(clause, Guard) for clause in clauses):
+            return stages
+        last = {c.variable: n + 1 for n, c in enumerate(clauses) if isinstance(c, Assignment)}
+        for position, name in sorted(passed.items(), key=lambda item: -last.get(item[1], 0)):
+            stages.insert(last.get(name, 0), self._guess(position, self._scope.places[name].slot))
+        return stages
+
+    @staticmethod
+    def _guess(position: int, slot: int) -> Stage:
+        def check(store: list[Any], given: list[Any]) -> bool:
+            if store[slot] is None:
+                store[slot] = given[position]
+            return True
+
+        return Stage(check, position)
+
+    def expected_variables(self, end: Endpoint, passed: Mapping[int, str]) -> dict[int, Place]:
+        """The arguments that must equal a variable as it is before the action."""
+        changed = {clause.variable for clause in end.before if isinstance(clause, Assignment)}
+        names = {position: name for position, name in passed.items() if name not in changed}
+        changed.clear()
+        for clause in (*end.before, *end.after):
+            if isinstance(clause, Assignment):
+                changed.add(clause.variable)
+                continue
+            for position, name in _equated(clause.condition):
+                if name not in changed and not self._is_clock(name):
+                    names[position] = name
+        return {position: self._scope.places[name] for position, name in names.items()}
+
+    def exchange(self, position: int, place: Place) -> Stage:
+        """The argument and the slot are equal: whichever is known tells the other."""
+        slot, data_type = self._use(place), place.type
+
+        def check(store: list[Any], given: list[Any]) -> bool:
+            held, seen = store[slot], given[position]
+            if held is None:
+                store[slot] = given[position] = _invent(store, data_type) if seen is None else seen
+            elif seen is None:
+                given[position] = held
+            elif held != seen:
+                return require(store, apply("=", held, seen))
+            return True
+
+        return Stage(check, position)
+
+    def computed(self, position: int, expression: Expression) -> Stage:
+        compute = self.value(expression)
+
+        def check(store: list[Any], given: list[Any]) -> bool:
+            value = _tamed(store, compute(store, given))
+            if given[position] is None:
+                given[position] = value
+                return True
+            return require(store, apply("=", value, given[position]))
+
+        return Stage(check, position)
+
+    def clause(self, clause: Clause) -> Stage:
+        if isinstance(clause, Guard):
+            holds = self.value(clause.condition)
+            return Stage(lambda store, given: require(store, holds(store, given)), clause)
+        slot = self._use(self._scope.places[clause.variable])
+        compute = self._stored_value(clause)
+
+        def assign(store: list[Any], given: list[Any]) -> bool:
+            store[slot] = compute(store, given)
+            return True
+
+        return Stage(assign, clause)
+
+    def _stored_value(self, assignment: Assignment) -> Evaluator:
+        """A running clock is stored as the time at which it showed 0."""
+        time = self._scope.time if self._is_clock(assignment.variable) else None
+        if isinstance(assignment.value, Fresh) and not time:
+            return lambda store, given: None
+        compute = self.value(assignment.value)
+        if time:
+            return lambda store, given: apply("-", store[time.slot], compute(store, given))
+        if isinstance(assignment.value, Operation):
+            return lambda store, given: _tamed(store, compute(store, given))
+        return compute
+
+    def value(self, expression: Expression) -> Evaluator:
+        if isinstance(expression, Literal):
+            return lambda store, given: expression.value
+        if isinstance(expression, Argument):
+            position = expression.position
+            return lambda store, given: given[position]
+        if isinstance(expression, Variable):
+            return self._variable(self._scope.places[expression.name])
+        if isinstance(expression, Fresh):  # Only a clock is ever given this as a value.
+            return lambda store, given: _duration(store)
+        return self._operation(expression)
+
+    def _variable(self, place: Place) -> Evaluator:
+        slot, time = self._use(place), self._scope.time
+
+        def read(store: list[Any], given: list[Any]) -> Any:
+            if store[slot] is None:
+                store[slot] = _invent(store, place.type)
+            return store[slot]
+
+        def read_clock(store: list[Any], given: list[Any]) -> Any:
+            if store[slot] is None:
+                store[slot] = apply("neg", _duration(store)) if time else _duration(store)
+            return apply("-", store[time.slot], store[slot]) if time else store[slot]
+
+        return read_clock if place.type is DataType.CLOCK else read
+
+    def _operation(self, operation: Operation) -> Evaluator:
+        name, concrete = operation.operator, CONCRETE[operation.operator]
+        first = self.value(operation.operands[0])
+        if len(operation.operands) == 1:
+            return lambda store, given: apply(name, first(store, given))
+        second = self.value(operation.operands[1])
+
+        def compute(store: list[Any], given: list[Any]) -> Any:
+            left, right = first(store, given), second(store, given)
+            if type(left) is not Symbolic and type(right) is not Symbolic:
+                return concrete(left, right)
+            if name in ("/", "div"):
+                require(store, apply("!=", right, 0))
+            return apply(name, left, right)
+
+        return compute
+
+
+def _equated(condition: Expression) -> Iterator[tuple[int, str]]:
+    """The `$n = variable` that a guard insists on."""
+    if not isinstance(condition, Operation):
+        return
+    if condition.operator == "and":
+        for operand in condition.operands:
+            yield from _equated(operand)
+    elif condition.operator == "=":
+        for left, right in (condition.operands, condition.operands[::-1]):
+            if isinstance(left, Argument) and isinstance(right, Variable):
+                yield left.position, right.name

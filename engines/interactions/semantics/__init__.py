@@ -1,0 +1,1 @@
+"""The one set of step rules that analysis, stepping and generation share."""

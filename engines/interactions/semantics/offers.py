@@ -1,0 +1,118 @@
+"""What a state offers: the enabled events, with their arrows and the values they must carry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from engines.core import Span
+from engines.interactions.data.effects import Effect
+from engines.interactions.data.solving import Conditions, connected, propagate, unknowns_in
+from engines.interactions.data.store import CONDITIONS_SLOT, Store
+from engines.interactions.data.symbolic import Datum, Symbolic, substitute
+from engines.interactions.semantics.machine import Machine
+from engines.interactions.semantics.rules import State
+from engines.interactions.syntax.tree import DataType, Value
+from engines.interactions.syntax.values import value_text
+from engines.interactions.terms.nodes import Leaf
+from engines.interactions.traces.events import Action, Event, event_text
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An enabled event. Its `arguments` and `delay` may be unknowns under the `conditions`."""
+
+    label: int
+    actions: tuple[Action, ...]
+    arrows: tuple[Span, ...]
+    arguments: tuple[Datum, ...] = ()
+    delay: Datum | None = None
+    conditions: Conditions = frozenset()
+
+    @property
+    def text(self) -> str:
+        return event_text(self.actions, [datum_text(argument) for argument in self.arguments])
+
+
+def datum_text(datum: Datum) -> str:
+    return "#" if isinstance(datum, Symbolic) else value_text(datum)
+
+
+def arrows_of(leaves: Iterable[Leaf]) -> tuple[Span, ...]:
+    messages = (message for leaf in leaves for message in leaf.origin.messages)
+    return tuple(dict.fromkeys(message.span for message in messages))
+
+
+def tried_leaves(machine: Machine, state: State, label: int) -> list[tuple[Leaf, Store]]:
+    """The leaves that a step with this label reaches, each with the store that it sees."""
+    tried: list[tuple[Leaf, Store]] = []
+    probe = machine.unobserved(label)
+    probe.watch = lambda leaf, store: tried.append((leaf, store))
+    machine.rules.step(state[0], probe, state[1])
+    return tried
+
+
+def offers(machine: Machine, state: State, lifelines: int = -1) -> Iterator[Offer]:
+    """The enabled events that touch these lifelines."""
+    for label in sorted(machine.rules.first_labels(state[0])):
+        if machine.alphabet.lifelines_of(label) & lifelines:
+            yield from labelled_offers(machine, state, label)
+
+
+def labelled_offers(machine: Machine, state: State, label: int) -> Iterator[Offer]:
+    actions = machine.alphabet.actions(label)
+    tried = tried_leaves(machine, state, label)
+    if plain := [leaf for leaf, _ in tried if leaf.effect is None]:
+        yield Offer(label, actions, arrows_of(plain))
+    for leaf, store in tried:
+        if leaf.effect and (found := _unobserved_values(machine, leaf.effect, store)):
+            yield Offer(label, actions, arrows_of([leaf]), *found)
+
+
+def _unobserved_values(
+    machine: Machine, effect: Effect, store: Store
+) -> tuple[tuple[Datum, ...], Datum | None, Conditions] | None:
+    values, delay = effect.begin(store, None)
+    given: list[Any] = [None] * effect.arity
+    try:
+        if not all(check(values, given) for check, _ in effect.stages):
+            return None
+        propagated = propagate(values[CONDITIONS_SLOT])
+        if propagated is None:
+            return None
+        solved, conditions = propagated
+        new = unknowns_in(conditions - store[CONDITIONS_SLOT])
+        if not machine.solver.satisfiable(connected(conditions, new)):
+            return None
+        arguments = tuple(substitute(argument, solved) for argument in given)
+        return arguments, substitute(delay, solved), conditions
+    except ZeroDivisionError:
+        return None
+
+
+def concrete_event(
+    machine: Machine, offer: Offer, wish: Callable[[DataType], Value], wished_delay: Fraction
+) -> Event | None:
+    """An event that takes up the offer, with the wished values wherever it leaves a choice."""
+    data = list(offer.arguments)
+    wishes = [wish(datum.type) if isinstance(datum, Symbolic) else datum for datum in data]
+    if offer.delay is not None:
+        data.append(offer.delay)
+        wishes.append(wished_delay)
+    values = machine.solver.example(data, wishes, offer.conditions)
+    if values is None:
+        return None
+    delay = None if offer.delay is None else Fraction(values.pop())
+    return Event(offer.actions, tuple(values), delay)
+
+
+def numbered_value(data_type: DataType, number: int) -> Value:
+    """A value of this type that differs from number to number."""
+    values: dict[DataType, Value] = {
+        DataType.BOOL: number % 2 == 1,
+        DataType.FLOAT: Fraction(number),
+        DataType.STRING: f"text{number}",
+    }
+    return values.get(data_type, number)

@@ -1,0 +1,1 @@
+"""The terms that a model is rewritten into as events happen."""

@@ -1,0 +1,248 @@
+"""From a model's syntax tree to its first term and store."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+from engines.core import InputError
+from engines.interactions.data.effects import Effect, Place, Scope, action_effect, initial_effect
+from engines.interactions.data.store import EMPTY_STORE, Store
+from engines.interactions.syntax.tree import (
+    DataType,
+    Empty,
+    Endpoint,
+    Fragment,
+    Interaction,
+    Message,
+    Model,
+    Operator,
+    nodes_of,
+)
+from engines.interactions.terms.alphabet import Alphabet
+from engines.interactions.terms.bags import bag
+from engines.interactions.terms.nodes import (
+    NOTHING,
+    PARALLEL,
+    STRICT,
+    WEAK,
+    Layout,
+    Leaf,
+    Origin,
+    Term,
+    alt,
+    chain,
+    folded,
+    loop,
+    sync,
+)
+from engines.interactions.traces.events import Action
+
+MAX_ACTIONS = 20_000
+MAX_SLOTS = 20_000
+
+_FREE = {
+    Operator.STRICT: STRICT,
+    Operator.LOOP_STRICT: STRICT,
+    Operator.SEQ: WEAK,
+    Operator.LOOP_WEAK: WEAK,
+    Operator.LOOP_HEAD_FIRST: WEAK,
+    Operator.PAR: PARALLEL,
+    Operator.LOOP_PARALLEL: PARALLEL,
+}
+CONCURRENT = (Operator.PAR, Operator.LOOP_PARALLEL, Operator.COREG, Operator.LOOP_COREG)
+
+
+@dataclass
+class _Room:
+    """The slots of the whole model, or of one iteration of a loop, as they are handed out."""
+
+    offset: int
+    end: int
+    used: int
+
+    def take(self, data_type: DataType) -> Place:
+        self.used += 1
+        return Place(self.used - 1, self.offset, data_type)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    room: _Room
+    variables: dict[tuple[str, str], Place]
+    shared_leaves: dict[Hashable, Leaf] | None = None
+
+
+class ParallelLoop(NamedTuple):
+    """A loopP of the model. The values of its iterations start at slot `offset`."""
+
+    node: Fragment
+    term: Term
+    offset: int
+
+
+def acting_ends(message: Message) -> list[Endpoint]:
+    return [end for end in (message.sender, *message.receivers) if end and not end.is_gate]
+
+
+def lifelines_in(node: Interaction) -> list[str]:
+    messages = (inner for inner in nodes_of(node) if isinstance(inner, Message))
+    return list(dict.fromkeys(end.name for message in messages for end in acting_ends(message)))
+
+
+def _slots_needed(node: Interaction) -> int:
+    """Not counting those of loops inside, which have room of their own."""
+    if isinstance(node, Message):
+        return len(node.arguments) if len(acting_ends(node)) > 1 else 0
+    if isinstance(node, Empty) or node.operator.is_loop:
+        return 0
+    scoped = len(node.parameters) if node.operator is Operator.SCOPE else 0
+    return (scoped and scoped * len(lifelines_in(node))) + sum(map(_slots_needed, node.operands))
+
+
+class Compiled:
+    """A model as a `term` and a `store`. With `counted`, par is a bag and not a chain."""
+
+    def __init__(self, model: Model, counted: bool) -> None:
+        signature = self._signature = model.signature
+        self._counted = counted
+        self._numbers = count(1)
+        self.alphabet = Alphabet(signature.lifelines)
+        self.leaves: list[Leaf] = []
+        self.parallel_loops: list[ParallelLoop] = []
+        timed = signature.timed
+        own = len(signature.lifelines) * (len(signature.variables) + timed)
+        room = self._room(model.interaction, 0, len(EMPTY_STORE) + own)
+        room.used = len(EMPTY_STORE)
+        self.times = {name: room.take(DataType.FLOAT) for name in signature.lifelines if timed}
+        self.variables = {
+            (lifeline, name): room.take(data_type)
+            for lifeline in signature.lifelines
+            for name, data_type in signature.variables.items()
+        }
+        setting = _Setting(room, self.variables)
+        self.term = self._term(model.interaction, setting)
+        self.store = self._first_store(model, setting)
+
+    def _room(self, node: Interaction, offset: int, reserved: int = 0) -> _Room:
+        end = offset + max(2, reserved + _slots_needed(node))
+        if end > MAX_SLOTS:
+            complaint = f"the model has more than {MAX_SLOTS:,} variables and arguments"
+            raise InputError.at(node.span, complaint)
+        return _Room(offset, end, offset)
+
+    def _first_store(self, model: Model, setting: _Setting) -> Store:
+        values = [*EMPTY_STORE, *[None] * (setting.room.end - len(EMPTY_STORE))]
+        for place in self.times.values():
+            values[place.slot] = 0
+        store = tuple(values)
+        for lifeline, assignment in model.initial:
+            after = initial_effect(assignment, self._scope(lifeline, setting)).fire(store, (), None)
+            if after is None:
+                raise InputError.at(assignment.span, "this divides by zero")
+            store = after
+        return store
+
+    def _scope(self, lifeline: str, setting: _Setting) -> Scope:
+        places = {name: setting.variables[lifeline, name] for name in self._signature.variables}
+        return Scope(places, self.times.get(lifeline))
+
+    def _term(self, node: Interaction, setting: _Setting) -> Term:
+        if isinstance(node, Empty):
+            return NOTHING
+        if isinstance(node, Message):
+            names = self._signature.messages_named(node.name)
+            return alt(self._message(replace(node, name=name), setting) for name in names)
+        if node.operator in CONCURRENT and self._counted and setting.shared_leaves is None:
+            setting = replace(setting, shared_leaves={})
+        if node.operator.is_loop:
+            return self._loop(node, setting)
+        if node.operator is Operator.SCOPE:
+            scoped = {
+                (lifeline, name): setting.room.take(self._signature.variables[name])
+                for lifeline in lifelines_in(node)
+                for name in node.parameters
+            }
+            setting = replace(setting, variables=setting.variables | scoped)
+            return self._term(node.operands[0], setting)
+        operands = [self._term(operand, setting) for operand in node.operands]
+        if node.operator is Operator.ALT:
+            return alt(operands)
+        if node.operator is Operator.SYNC:
+            return folded(partial(sync, self._shared_actions(node)), operands)
+        return self._joined(self._free(node), operands)
+
+    def _free(self, node: Fragment) -> int | None:
+        if node.operator in _FREE:
+            return _FREE[node.operator]
+        free = self.alphabet.lifelines(node.parameters)
+        return PARALLEL if set(node.parameters) >= set(lifelines_in(node)) else free
+
+    def _joined(self, free: int | None, operands: Sequence[Term]) -> Term:
+        if free == PARALLEL and self._counted:
+            return bag([(operand, 1) for operand in operands])
+        return folded(partial(chain, free), operands)
+
+    def _shared_actions(self, node: Fragment) -> int:
+        actions = []
+        for text in node.parameters:
+            lifeline, direction, name = text.partition("!" if "!" in text else "?")
+            actions += [
+                Action(lifeline, direction, m) for m in self._signature.messages_named(name)
+            ]
+        return self.alphabet.label(actions)
+
+    def _loop(self, node: Fragment, setting: _Setting) -> Term:
+        room = self._room(node.operands[0], setting.room.end)
+        body = self._term(node.operands[0], replace(setting, room=room))
+        framed = Layout(room.offset, room.end - room.offset).frame(body, (None,) * room.end)
+        term = loop(framed, self._free(node), node.operator is Operator.LOOP_HEAD_FIRST)
+        if node.operator is Operator.LOOP_PARALLEL:
+            self.parallel_loops.append(ParallelLoop(node, term, room.offset))
+        return term
+
+    def _message(self, message: Message, setting: _Setting) -> Term:
+        ends = acting_ends(message)
+        sent = ends[0] is message.sender
+        actions = [Action(end.name, "?", message.name) for end in ends]
+        if sent:
+            actions[0] = actions[0]._replace(direction="!")
+        if message.synchronous:
+            return self._leaf(actions, message, False, NOTHING, None, setting)
+        types = [parameter.type for parameter in self._signature.messages[message.name]]
+        carried = [setting.room.take(data_type) for data_type in types if len(ends) > 1]
+
+        def leaf(index: int, then: Term = NOTHING) -> Term:
+            scope = self._scope(ends[index].name, setting)
+            pending = sent and index > 0
+            effect = action_effect(message, types, ends[index], scope, carried, pending)
+            return self._leaf([actions[index]], message, pending, then, effect, setting)
+
+        receptions = self._joined(PARALLEL, [leaf(index) for index in range(sent, len(ends))])
+        return leaf(0, receptions) if sent else receptions
+
+    def _leaf(
+        self,
+        actions: Sequence[Action],
+        message: Message,
+        pending: bool,
+        then: Term,
+        effect: Effect | None,
+        setting: _Setting,
+    ) -> Leaf:
+        label = self.alphabet.label(actions)
+        if len(self.alphabet) > MAX_ACTIONS:
+            complaint = f"the model has more than {MAX_ACTIONS:,} different actions"
+            raise InputError.at(message.span, complaint)
+        shared = {} if setting.shared_leaves is None else setting.shared_leaves
+        leaf = shared.get((label, pending, then, effect))
+        if leaf is None:
+            origin = Origin(next(self._numbers), pending)
+            leaf = Leaf(label, self.alphabet.lifelines_of(label), then, effect, origin)
+            shared[label, pending, then, effect] = leaf
+            self.leaves.append(leaf)
+        leaf.origin.messages.append(message)
+        return leaf
