@@ -2,12 +2,40 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from gui.interactions.diagnosis import diagnose
 from gui.language import Language, Syntax
-from gui.panel import Panel
+
+if TYPE_CHECKING:
+    from gui.editor.document import Document
+    from gui.panel import Panel, Workspace
+
+_COMMENTS = (("/*", "*/"),)
+_MODEL = Syntax(
+    keywords=frozenset(
+        {"strict", "seq", "par", "alt", "coreg", "sync", "scope", "reset"}
+        | {"loopS", "loopH", "loopW", "loopP", "loopC", "loopX"}
+        | {"loop_strict", "loop_seq", "loop_par"}
+    ),
+    builtins=frozenset({"Bool", "Integer", "Float", "String", "Clock", "o", "true", "false"}),
+    operators=r"->\|?|--|:=|<a?synch>|\$\w+|/\\|\\/|[#※∅⊤⊥∧∨¬≠≤≥!?<>=@]",
+    directives=r"@(?:message|lifeline|gate|type|variable|init|\w+_option)\b",
+    block_comments=_COMMENTS,
+)
+_TRACE = Syntax(operators=r"[!?]", directives=r"#a(?:ll|ny)\b", block_comments=_COMMENTS)
+_MAPPING = Syntax(
+    keywords=frozenset({"version", "logs", "time", "line", "regex", "event", "skip"}),
+    builtins=frozenset({"rule", "true", "false"}),
+    directives=r"'[^']*'",
+    line_comment="#",
+)
 
 
-def diagnose(*_sources: object) -> tuple[()]:
-    return ()
+def _create_panel(document: Document, workspace: Workspace) -> Panel:
+    from gui.interactions.panel import TracesPanel
+
+    return TracesPanel(document, workspace)
 
 
 LANGUAGE = Language(
@@ -15,7 +43,12 @@ LANGUAGE = Language(
     name="Interactions",
     panel_name="Traces",
     question="Do these logs conform, and how does the cost grow?",
-    syntaxes={".hsf": Syntax(line_comment="--")},
+    syntaxes={
+        **dict.fromkeys([".hsf", ".hif", ".hxsf", ".hcf"], _MODEL),
+        **dict.fromkeys([".htf", ".hxtf"], _TRACE),
+        ".toml": _MAPPING,
+        ".log": Syntax(),
+    },
     diagnose=diagnose,
-    create_panel=lambda document, workspace: Panel(document, workspace, "Press F5."),
+    create_panel=_create_panel,
 )

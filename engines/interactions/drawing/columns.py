@@ -12,6 +12,7 @@ from engines.interactions.syntax.tree import Message
 
 _LEAST_HEAD = 56.0
 _LEAST_ARROW = 48.0
+_LEAST_APART = 110.0
 _GAP = 10.0
 
 
@@ -47,6 +48,8 @@ def place_columns(
     halves = [0.0, *(head_width(name) / 2 for name in names), 0.0]
     for right in range(1, len(halves)):
         need(right - 1, right, halves[right - 1] + halves[right] + _GAP)
+    for right in range(2, len(names) + 1):
+        need(right - 1, right, _LEAST_APART)
     for message in messages:
         columns = [column[end.name] for end in ends_of(message)]
         first, last, length = min(columns), max(columns), arrow_length(message)

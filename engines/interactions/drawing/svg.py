@@ -6,7 +6,6 @@ from html import escape
 
 from engines.interactions.drawing.shapes import FONT_PIXELS, Diagram, Dot, Ink, Label, Shape
 
-_FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 _COLOURS = {
     Ink.TEXT: "#1c2230",
     Ink.FRAME: "#5f6878",
@@ -26,7 +25,7 @@ def svg_text(diagram: Diagram) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" font-family="{_FONTS}" font-size="{FONT_PIXELS}" '
+            f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="{FONT_PIXELS}" '
             'text-anchor="middle">',
             "<title>Sequence diagram</title>",
             f'<rect width="{width}" height="{height}" fill="{_COLOURS[Ink.PAPER]}"/>',

@@ -134,7 +134,7 @@ def _rule(table: _Table) -> Rule:
             event = read_event(table.values["event"], pattern.groupindex)
         except ValueError as problem:
             raise table.fault("event", str(problem)) from None
-    return Rule(needle, pattern, event, table.span_of(key), table.span_of("event"))
+    return Rule(needle, pattern, event, table.header, table.span_of("event"))
 
 
 def _logs(top: _Table) -> tuple[tuple[str, ...], ...]:

@@ -1,0 +1,141 @@
+"""The boxes that show which files belong together, and let the user pick others."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QComboBox
+
+from engines.core import Source
+from gui import dialogs
+from gui.interactions.diagnosis import Text
+from gui.interactions.files import ENDINGS, Files, Finder, Part, is_raw_log
+from gui.panel import Panel
+from gui.widgets.controls import field, plain_tip
+
+_CHOOSE = "choose"
+_BOX_CHARACTERS = 18
+_KINDS = {
+    Part.MODEL: "Models",
+    Part.SIGNATURE: "Signatures",
+    Part.TRACE: "Traces and logs",
+    Part.MAPPING: "Mappings",
+    Part.CONFIGURATION: "Configurations",
+}
+
+
+class FileChoices(QObject):
+    """`files` is as of the last `find`. `picked` follows the user's own choice."""
+
+    found = Signal()
+    picked = Signal()
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel)
+        self._panel = panel
+        self.files: Files = {}
+        self.own_part = self._finder().part_of(panel.document.name)
+        self.boxes = {part: self._box(part) for part in Part}
+        self.fields = {part: field(part.capitalize(), box) for part, box in self.boxes.items()}
+
+    @property
+    def has_raw_log(self) -> bool:
+        return Part.TRACE in self.files and is_raw_log(self.files[Part.TRACE])
+
+    def title(self, part: Part) -> str:
+        return Path(self.files[part]).name
+
+    def texts(self) -> dict[Part, Text]:
+        return {part: self._open_source(name) or name for part, name in self.files.items()}
+
+    def find(self) -> None:
+        finder, own = self._finder(), self._panel.document.name
+        self.own_part, self.files = finder.part_of(own), finder.group(own)
+        for part, box in self.boxes.items():
+            chosen = self.files.get(part, "")
+            nearby = [] if part is self.own_part else finder.candidates(part, own)
+            box.clear()
+            for name in sorted({*nearby, chosen} - {""}):
+                box.addItem(Path(name).name, name)
+                box.setItemData(box.count() - 1, plain_tip(name), Qt.ItemDataRole.ToolTipRole)
+            box.addItem("None", "")
+            box.addItem("Choose…", _CHOOSE)
+            box.setCurrentIndex(box.findData(chosen))
+        self.found.emit()
+
+    def choose(self, part: Part) -> None:
+        """Ask for a file."""
+        kinds = {_KINDS[part]: ENDINGS[part] + ((".txt",) if part is Part.TRACE else ())}
+        title = f"Choose the {part.capitalize()}"
+        paths = dialogs.choose_files(self._panel, title, self._panel.document.folder, kinds)
+        if paths:
+            self._pick(part, str(paths[0].resolve()))
+        else:
+            self.find()
+
+    def remember(self) -> None:
+        """Tell every file of the group, so that any of them may be the open tab."""
+        for name in self.files.values():
+            if (settings := self._settings_of(name)) is not None:
+                refused = {part: "" for part, other in _stored(settings).items() if not other}
+                settings["files"] = {
+                    part.value: other for part, other in (refused | self.files).items()
+                }
+
+    def pair_with_model(self, trace: Path) -> None:
+        """For a trace that was just made from the model."""
+        settings = self._panel.workspace.file_settings(trace.resolve())
+        settings["files"] = {Part.MODEL.value: self.files[Part.MODEL]}
+        self.find()
+
+    def _box(self, part: Part) -> QComboBox:
+        box = QComboBox()
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setMinimumContentsLength(_BOX_CHARACTERS)
+        box.activated.connect(lambda _index: self._on_activated(part))
+        return box
+
+    def _on_activated(self, part: Part) -> None:
+        name = self.boxes[part].currentData()
+        if name == _CHOOSE:
+            self.choose(part)
+        else:
+            self._pick(part, name)
+
+    def _pick(self, part: Part, name: str) -> None:
+        picked = _stored(self._panel.settings) | {part: name}
+        if part is Part.MODEL:  # Another model has companions of its own.
+            picked.pop(Part.SIGNATURE, None)
+            picked.pop(Part.CONFIGURATION, None)
+        self._panel.settings["files"] = {part.value: name for part, name in picked.items()}
+        self.find()
+        self.remember()
+        self.picked.emit()
+
+    def _finder(self) -> Finder:
+        def open_text(name: str) -> str | None:
+            source = self._open_source(name)
+            return source.text if source else None
+
+        return Finder(open_text, lambda name: _stored(self._settings_of(name) or {}))
+
+    def _open_source(self, name: str) -> Source | None:
+        document = self._panel.document
+        mine = name in document.names
+        return document.source() if mine else self._panel.workspace.open_source(name)
+
+    def _settings_of(self, name: str) -> dict[str, Any] | None:
+        if name == self._panel.document.name:
+            return self._panel.settings
+        path = Path(name)
+        return self._panel.workspace.file_settings(path) if path.is_absolute() else None
+
+
+def _stored(settings: Mapping[str, Any]) -> Files:
+    stored = settings.get("files")
+    if not isinstance(stored, dict):
+        return {}
+    return {part: stored[part] for part in Part if isinstance(stored.get(part), str)}

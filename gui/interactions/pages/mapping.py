@@ -1,0 +1,161 @@
+"""The preview of a mapping: which lines of the log become events, and which are skipped."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QHeaderView
+
+from engines.core import Span, counted
+from engines.interactions import LineFate, LogPreview, PreviewLine
+from gui.interactions import jobs
+from gui.interactions.file_choices import FileChoices
+from gui.interactions.files import Part, pairing_comment
+from gui.interactions.pages.page import Page
+from gui.interactions.results import Previewed
+from gui.jobs.child import Failure
+from gui.marks import Mark, Marks
+from gui.panel import Panel
+from gui.report import Section, Table
+from gui.theme import Tone
+from gui.widgets.controls import field, label, row
+from gui.widgets.tables import Cell, RowTable
+from resources import TEMPLATES
+
+_FILTERS = {
+    "All lines": set(LineFate),
+    "Matched lines": {LineFate.MATCHED, LineFate.FAULTY},
+    "Skipped lines": {LineFate.SKIPPED},
+}
+_TONES = {LineFate.MATCHED: Tone.GOOD, LineFate.SKIPPED: None, LineFate.FAULTY: Tone.BAD}
+_HEADINGS = ["Line", "Text", "Event"]
+_LINES_IN_REPORT = 200
+
+
+def lacks_mapping(page: Page) -> bool:
+    def open_new() -> None:
+        pairing = pairing_comment(Part.TRACE, page.choices.files[Part.TRACE])
+        template = (TEMPLATES / "mapping.toml").read_text(encoding="utf-8")
+        page.panel.workspace.open_text("Untitled.toml", pairing + template)
+
+    hint = "A mapping says which lines of a log are which events."
+    return page.lacks(Part.MAPPING, hint, ("New Mapping", open_new))
+
+
+class MappingPage(Page):
+    title = "Mapping"
+    follows_edits = True
+
+    def __init__(self, panel: Panel, choices: FileChoices) -> None:
+        super().__init__(panel, choices)
+        self.table = RowTable("Lines of the log", _HEADINGS, stretch=1)
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.filter = self.remembered_box("lines", dict.fromkeys(_FILTERS, ""))
+        self.lines: Sequence[PreviewLine] = ()
+        self._previewed: Previewed | None = None
+        self._extent = label("", "muted")
+        self._column.addWidget(self.table, 1)
+        self._column.addWidget(row(field("Show", self.filter), None, self._extent))
+        self.filter.currentIndexChanged.connect(self._list_lines)
+        self.table.row_chosen.connect(self._on_row_chosen)
+
+    def run(self) -> None:
+        verdict = self.verdict
+        self.begin()
+        if not self.choices.has_raw_log:
+            self.hint = "Choose a log to see which of its lines the mapping matches."
+            choose = "Choose Log…", lambda: self.choices.choose(Part.TRACE)
+            self.say(Tone.NEUTRAL, "No log was found for this mapping.", choose)
+        elif not lacks_mapping(self):
+            if self._previewed:  # The banner stays put while the user types.
+                self.say(verdict[0], verdict[1])
+            texts = self.choices.texts()
+            self.start(jobs.preview_mapping, texts, on_result=self._show, on_failure=self._clear)
+
+    def step(self, steps: int) -> None:
+        current = self.table.current_row
+        if self.lines:
+            index = 0 if current is None else max(0, min(current + steps, len(self.lines) - 1))
+            self.table.select_row(index)
+            self._on_row_chosen(index)
+
+    def cursor_moved(self, file: str, offset: int) -> None:
+        previewed = self._previewed
+        if previewed is None:
+            return
+        log = previewed.sources.get(Part.TRACE)
+        if log and file == log.name:
+            fitting = (line.start <= offset <= line.end for line in self.lines)
+        elif file == previewed.sources[Part.MAPPING].name:
+            rule = sum(span.start <= offset for span in previewed.rules) - 1
+            fitting = (line.rule == rule for line in self.lines)
+        else:
+            return
+        self.table.select_row(next((index for index, fits in enumerate(fitting) if fits), None))
+
+    def report_sections(self) -> Sequence[Section]:
+        rows = [[line.number, line.text, line.outcome] for line in self.lines[:_LINES_IN_REPORT]]
+        return [Table(f"{self.filter.currentText()} (the first {len(rows)})", _HEADINGS, rows)]
+
+    def _clear(self, failure: Failure) -> None:
+        self._previewed = None
+        self._list_lines()
+        self.fail(failure)
+
+    def _show(self, previewed: Previewed) -> None:
+        self._previewed, self.has_result = previewed, True
+        self.use_sources(previewed.sources)
+        self._list_lines()
+        uses = zip(previewed.rules, previewed.preview.rule_counts, strict=True)
+        tallies = [
+            Mark(span, Tone.GOOD if count else Tone.NEUTRAL, counted(count, "line"))
+            for span, count in uses
+        ]
+        self.marks = Marks(badges=tallies, notes=tallies)
+        self.say(*_verdict(previewed.preview))
+
+    def _list_lines(self) -> None:
+        wanted = _FILTERS[self.filter.currentText()]
+        preview = self._previewed.preview if self._previewed else None
+        lines = self.lines = (
+            [each for each in preview.lines if each.fate in wanted] if preview else []
+        )
+        scrolled = self.table.verticalScrollBar().value()
+        self.table.read_rows(len(lines), lambda index: _cells(lines[index]))
+        self.table.verticalScrollBar().setValue(scrolled)
+        total = sum(preview.counts[fate] for fate in wanted) if preview else 0
+        self._extent.setText(f"{len(lines):,} of {total:,} listed" if len(lines) < total else "")
+
+    def _on_row_chosen(self, index: int) -> None:
+        assert self._previewed
+        line, log = self.lines[index], self._previewed.sources.get(Part.TRACE)
+        in_log = Span(log, line.start, line.end) if log else None
+        rule = None if line.rule is None else self._previewed.rules[line.rule]
+        spans = [span for span in (in_log, rule) if span]
+        own = [span for span in spans if span.file in self.panel.document.names]
+        editing_rules = self.choices.own_part is Part.MAPPING
+        for span in own or ([] if editing_rules else spans[:1]):
+            self.panel.workspace.reveal(span)
+        self.table.select_row(index)
+        self.selection = Marks([Mark(span) for span in spans])
+        self.changed.emit()
+
+
+def _cells(line: PreviewLine) -> list[Cell]:
+    skipped = line.fate is LineFate.SKIPPED
+    return [
+        Cell(str(line.number), muted=True),
+        Cell(line.text, muted=skipped),
+        Cell(line.outcome, _TONES[line.fate], muted=skipped),
+    ]
+
+
+def _verdict(preview: LogPreview) -> tuple[Tone, str]:
+    matched, skipped = preview.counts[LineFate.MATCHED], preview.counts[LineFate.SKIPPED]
+    tally = f"{counted(matched, 'line')} matched, {skipped:,} skipped"
+    if faulty := next((line for line in preview.lines if line.fate is LineFate.FAULTY), None):
+        count = preview.counts[LineFate.FAULTY]
+        return Tone.BAD, f"{tally}, {count:,} faulty. Line {faulty.number}: {faulty.outcome}."
+    if preview.stopped:
+        return Tone.UNSURE, f"{tally} before {preview.stopped.phrase}."
+    return Tone.GOOD if matched else Tone.UNSURE, f"{tally}."

@@ -1,0 +1,189 @@
+"""The Traces panel: the files that belong together, and a page for each question about them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabBar
+
+from gui.editor.document import Document
+from gui.interactions.file_choices import FileChoices
+from gui.interactions.files import Part
+from gui.interactions.pages.check import CheckPage
+from gui.interactions.pages.explore import ExplorePage
+from gui.interactions.pages.mapping import MappingPage
+from gui.interactions.pages.page import Page
+from gui.interactions.pages.timing import TimingPage
+from gui.marks import Marks
+from gui.panel import Export, Panel, Workspace
+from gui.pictures import Picture
+from gui.report import Section
+from gui.widgets.flow import flow
+
+_PAUSE_MILLISECONDS = 400
+_SOON_MILLISECONDS = 30
+
+
+class TracesPanel(Panel):
+    def __init__(self, document: Document, workspace: Workspace) -> None:
+        super().__init__(document, workspace, "")
+        self.choices = FileChoices(self)
+        self.check = CheckPage(self, self.choices)
+        self.explore = ExplorePage(self, self.choices)
+        self.mapping = MappingPage(self, self.choices)
+        self.timing = TimingPage(self, self.choices)
+        self._pages: list[Page] = [self.check, self.explore, self.mapping, self.timing]
+        self._stack = QStackedWidget()
+        self._shown: object = None
+        self._presenting = False
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Page")
+        self._more = QPushButton("Options")
+        self._more.setCheckable(True)
+        self._pause = QTimer(self, singleShot=True)
+        for page in self._pages:
+            self.tabs.addTab(page.title)
+            self._stack.addWidget(page)
+            page.changed.connect(self._show_page_state)
+        self.set_content(self._stack)
+        self._lay_out_controls()
+        if self.choices.own_part is Part.MAPPING:
+            self.tabs.setCurrentIndex(self._pages.index(self.mapping))
+        self._show_page_state()
+        self.tabs.currentChanged.connect(self._on_page_chosen)
+        self._more.toggled.connect(self._show_controls)
+        self._pause.timeout.connect(self._refresh)
+        self.choices.found.connect(self._show_controls)
+        self.choices.picked.connect(self._on_files_picked)
+        document.edited.connect(self._on_edit)
+        document.renamed.connect(self._on_edit)
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.tabs.currentIndex()]
+
+    def run(self) -> None:
+        self._pause.stop()
+        self.choices.find()
+        self.page.run()
+
+    def step(self, steps: int) -> None:
+        self.page.step(steps)
+
+    def cursor_moved(self, file: str, offset: int) -> None:
+        self.page.cursor_moved(file, offset)
+
+    def companions(self) -> tuple[Any, ...]:
+        texts = self.choices.texts()
+        if self.choices.own_part is Part.SIGNATURE:
+            return ()
+        model = None if self.choices.own_part is Part.MODEL else texts.get(Part.MODEL)
+        return model, texts.get(Part.SIGNATURE)
+
+    def picture(self) -> Picture | None:
+        return self.page.picture()
+
+    def exports(self) -> Sequence[Export]:
+        return self.page.exports()
+
+    def report_sections(self) -> Sequence[Section]:
+        return self.page.report_sections()
+
+    def set_presenting(self, presenting: bool) -> None:
+        super().set_presenting(presenting)
+        self._presenting = presenting
+        self._show_controls()
+        for page in self._pages:
+            page.set_presenting(presenting)
+
+    def check_freshness(self) -> None:
+        if self.page.follows_edits:
+            self.stale_notice.clear()
+        else:
+            super().check_freshness()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Another tab may have changed the files, or which of them belong together."""
+        super().showEvent(event)
+        self._pause.start(_SOON_MILLISECONDS)
+
+    def _lay_out_controls(self) -> None:
+        fields = self.choices.fields
+        first = Part.MODEL if self.choices.own_part is Part.TRACE else Part.TRACE
+        controls = [control for page in self._pages for control in page.controls]
+        options = [option for page in self._pages for option in page.all_options()]
+        others = [fields[part] for part in Part if part is not first]
+        self._switched = [*controls, *options, *fields.values()]
+        self._options = flow(*options, *others)
+        self.set_controls(self.tabs, fields[first], *controls, self._more)
+        self._layout.insertWidget(1, self._options)
+
+    def _show_controls(self) -> None:
+        choices, page = self.choices, self.page
+        has_log = choices.has_raw_log or choices.own_part is Part.MAPPING
+        model = choices.files.get(Part.MODEL, "")
+        applies = {
+            Part.MODEL: True,
+            Part.SIGNATURE: Part.SIGNATURE in choices.files or model.lower().endswith(".hif"),
+            Part.TRACE: page in (self.check, self.mapping),
+            Part.MAPPING: has_log and page in (self.check, self.mapping),
+            Part.CONFIGURATION: page is not self.mapping,
+        }
+        parts = [part for part in Part if applies[part] and part is not choices.own_part]
+        files = [] if page is self.timing else [choices.fields[part] for part in parts]
+        wanted = [*page.controls, *page.options, *files]
+        for widget in self._switched:
+            widget.setVisible(widget in wanted)
+        self._options.setVisible(self._more.isChecked() and not self._presenting)
+        tab, needed = self._pages.index(self.mapping), has_log or page is self.mapping
+        if self.tabs.isTabVisible(tab) != needed:  # Qt drops a pending layout on a needless call.
+            self.tabs.setTabVisible(tab, needed)
+
+    def _show_page_state(self) -> None:
+        page = self.page
+        self._stack.setCurrentWidget(page)
+        self._show_controls()
+        if page.hint:
+            self.show_hint(page.hint)
+        else:
+            self.show_content()
+        self.sources, self.problems = page.sources, page.problems
+        self.check_freshness()
+        self.mark("page", Marks.merged([page.marks, page.selection]))
+        # Saying the same again would replace the banner's buttons under the pointer.
+        shown, self._shown = self._shown, page.failure or page.verdict
+        if shown is self._shown:
+            self.state_changed.emit()
+        elif page.failure:
+            self.show_failure(page.failure)
+        else:
+            tone, sentence, offers = page.verdict
+            self.say(tone, sentence, *offers)
+
+    def _on_page_chosen(self) -> None:
+        self._show_page_state()
+        self._pause.start(0)
+
+    def _on_files_picked(self) -> None:
+        page, had_result = self.page, self.page.has_result
+        for other in (self.check, self.explore, self.mapping):
+            other.has_result = False
+        if had_result:
+            page.run()
+        else:
+            page.refresh()
+
+    def _on_edit(self) -> None:
+        self._pause.start(_PAUSE_MILLISECONDS)
+
+    def _refresh(self) -> None:
+        page = self.page
+        if not self.isVisible():
+            return
+        self.choices.find()
+        if page.follows_edits or not page.has_result:
+            page.refresh()
+        self.state_changed.emit()

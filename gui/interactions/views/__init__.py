@@ -1,0 +1,1 @@
+"""What the pages of the Traces panel show: diagram, lanes, events and chart."""

@@ -1,0 +1,260 @@
+"""The timing chart: a plot for each model and search, all on the same scale."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter
+
+from engines.interactions import Point, Search
+from gui.pictures import Picture
+from gui.theme import Colours, theme
+
+_SEARCHES = (Search.PLAIN, Search.FAST)
+_PICTURE_SIZE = QSizeF(900, 600)
+_REACH_PIXELS = 12
+_SHORTEST_SECONDS = 1e-5
+_LEGEND = {
+    (False, False): "● conforming",
+    (True, False): "▲ mutant",
+    (True, True): "✖ limit reached",
+}
+
+
+class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """`point_selected` follows the pointer and the arrow keys; a click or Enter opens a point."""
+
+    point_selected = Signal(object)
+    point_opened = Signal(object)
+
+    def __init__(self, colours: Colours | None = None) -> None:
+        """With `colours` it is for a picture, and does not follow the theme."""
+        super().__init__()
+        self.points: list[Point] = []
+        self.selected: Point | None = None
+        self.plots: dict[tuple[str, Search], Any] = {}
+        self._subjects: Sequence[str] = ()
+        self._by_states = self._logarithmic = False
+        self._fixed_colours = colours
+        self._series: dict[tuple[str, Search, bool, bool], Any] = {}
+        self._rings: dict[tuple[str, Search], Any] = {}
+        self.setAccessibleName("Timing chart")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if colours is None:
+            theme().changed.connect(self._build)
+
+    def start(self, subjects: Sequence[str]) -> None:
+        self._subjects, self.points, self.selected = subjects, [], None
+        self._build()
+
+    def add_points(self, points: Sequence[Point]) -> None:
+        self.points += points
+        self._plot_points()
+
+    def set_scale(self, by_states: bool, logarithmic: bool) -> None:
+        self._by_states, self._logarithmic = by_states, logarithmic
+        self._label_axes()
+        self._plot_points()
+
+    def height_of(self, point: Point) -> float:
+        value = max(point.states, 1) if self._by_states else max(point.seconds, _SHORTEST_SECONDS)
+        return math.log10(value) if self._logarithmic else value
+
+    def pixel_of(self, point: Point) -> QPointF:
+        view = self.plots[point.subject, point.search].getViewBox()
+        place = view.mapViewToScene(QPointF(point.length, self.height_of(point)))
+        return QPointF(self.mapFromScene(place))
+
+    def select(self, point: Point | None) -> None:
+        if point != self.selected:
+            self.selected = point
+            self._ring_selected()
+            self.point_selected.emit(point)
+
+    def step(self, steps: int) -> None:
+        """Along a series, and on to the next one."""
+        ordered = sorted(self.points, key=self._order)
+        if ordered:
+            at = ordered.index(self.selected) + steps if self.selected else 0
+            self.select(ordered[at % len(ordered)])
+
+    def picture(self) -> Picture:
+        return Picture(self.accessibleName(), _PICTURE_SIZE, self._paint_copy)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self._point_near(event.position())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if point else Qt.CursorShape.ArrowCursor)
+        self.select(point or self.selected)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and (
+            point := self._point_near(event.position())
+        ):
+            self.select(point)
+            self.point_opened.emit(point)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        series = len(self.points) // max(1, 2 * len(self.plots))
+        steps = {
+            Qt.Key.Key_Right: 1,
+            Qt.Key.Key_Left: -1,
+            Qt.Key.Key_Down: series,
+            Qt.Key.Key_Up: -series,
+        }.get(Qt.Key(event.key()))
+        if steps:
+            self.step(steps)
+        elif self.selected and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.point_opened.emit(self.selected)
+        else:
+            event.ignore()
+
+    @property
+    def _colours(self) -> Colours:
+        return self._fixed_colours or theme().colours
+
+    def _pixels(self, unscaled: float) -> int:
+        return round(unscaled) if self._fixed_colours else theme().pixels(unscaled)
+
+    def _order(self, point: Point) -> tuple[int, int, bool, int]:
+        search, subject = _SEARCHES.index(point.search), self._subjects.index(point.subject)
+        return search, subject, point.mutant, point.length
+
+    def _build(self) -> None:
+        colours = self._colours
+        self.clear()
+        self.plots, self._series, self._rings = {}, {}, {}
+        self.setBackground(colours.surface)
+        inks = [colours.blue, colours.red, colours.text]
+        legend = map(self._html, _LEGEND.values(), inks)
+        self.addLabel(("&nbsp;" * 6).join(legend), 0, 0, colspan=max(1, len(self._subjects)))
+        for row, search in enumerate(_SEARCHES, 1):
+            for column, subject in enumerate(self._subjects):
+                self._add_plot(row, column, subject, search)
+        self._label_axes()
+        self._plot_points()
+
+    def _add_plot(self, row: int, column: int, subject: str, search: Search) -> None:
+        colours = self._colours
+        plot = self.plots[subject, search] = self.addPlot(row, column, enableMenu=False)
+        plot.setTitle(self._html(f"{subject} · {search} search", colours.text, bold=True))
+        plot.titleLabel.setMaximumHeight(self._pixels(24))
+        plot.layout.setRowFixedHeight(0, self._pixels(24))
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        font = QFont(self.font())
+        font.setPixelSize(self._pixels(11))
+        for side in ("left", "bottom"):
+            axis = plot.getAxis(side)
+            axis.setPen(colours.muted)
+            axis.setTextPen(colours.muted)
+            axis.setStyle(tickFont=font, maxTickLevel=0, maxTextLevel=0)
+            axis.enableAutoSIPrefix(False)
+        plot.getAxis("left").setWidth(self._pixels(46 if column else 64))
+        plot.showGrid(y=True, alpha=0.15)
+        if search is _SEARCHES[-1]:
+            plot.setLabel("bottom", self._html("events in the trace", colours.muted))
+        for mutant, colour in [(True, colours.red), (False, colours.blue)]:
+            for limited in (False, True):
+                symbol, size = ("x", 10) if limited else ("t1", 8) if mutant else ("o", 5)
+                series = pg.ScatterPlotItem(
+                    symbol=symbol, size=self._pixels(size), pen=None, brush=colour
+                )
+                self._series[subject, search, mutant, limited] = series
+                plot.addItem(series)
+        pen = pg.mkPen(colours.text, width=1.5)
+        ring = pg.ScatterPlotItem(size=self._pixels(16), pen=pen, brush=None)
+        self._rings[subject, search] = ring
+        plot.addItem(ring)
+
+    def _html(self, text: str, colour: QColor, bold: bool = False) -> str:
+        style = f"color: {colour.name()}; font-size: {self._pixels(13)}px"
+        return f'<span style="{style}; font-weight: {600 if bold else 400}">{escape(text)}</span>'
+
+    def _label_axes(self) -> None:
+        measure = "states explored" if self._by_states else "seconds"
+        for (subject, _), plot in self.plots.items():
+            plot.getAxis("left").logMode = self._logarithmic
+            if subject == self._subjects[0]:
+                plot.setLabel("left", self._html(measure, self._colours.muted))
+
+    def _plot_points(self) -> None:
+        places: dict[object, list[tuple[float, float]]] = {key: [] for key in self._series}
+        for point in self.points:
+            key = point.subject, point.search, point.mutant, point.limited
+            places[key].append((point.length, self.height_of(point)))
+        for key, series in self._series.items():
+            series.setData(pos=np.array(places[key]).reshape(-1, 2))
+        heights = [height for series in places.values() for _, height in series] or [0.0, 1.0]
+        longest = max((point.length for point in self.points), default=10)
+        low, high = (math.floor(min(heights)) if self._logarithmic else 0), max(heights)
+        if self._logarithmic:
+            high = max(high, low + 1)
+        for plot in self.plots.values():
+            plot.setXRange(0, max(longest, 1), padding=0.04)
+            plot.setYRange(low, high, padding=0.08)
+            plot.getAxis("left").setTicks([self._ticks(low, high)])
+        self._ring_selected()
+
+    def _ticks(self, low: float, high: float) -> list[tuple[float, str]]:
+        """A handful of round values, written out in full."""
+        if self._logarithmic:
+            powers = range(int(low), math.floor(high) + 1, math.ceil((high - low) / 6))
+            return [(power, _figure(10.0**power)) for power in powers]
+        unit = 10.0 ** math.floor(math.log10(high / 2))
+        gap = next(unit * factor for factor in (1, 2, 5) if high / (unit * factor) <= 5)
+        gap = max(gap, 1) if self._by_states else gap
+        return [(gap * count, _figure(gap * count)) for count in range(int(high / gap) + 1)]
+
+    def _ring_selected(self) -> None:
+        point = self.selected
+        for key, ring in self._rings.items():
+            here = point is not None and key == (point.subject, point.search)
+            ring.setData(pos=[(point.length, self.height_of(point))] if point and here else [])
+
+    def _point_near(self, pixel: QPointF) -> Point | None:
+        place = self.mapToScene(pixel.toPoint())
+        for key, plot in self.plots.items():
+            view = plot.getViewBox()
+            points = [point for point in self.points if (point.subject, point.search) == key]
+            if points and view.sceneBoundingRect().contains(place):
+                pointer, (width, height) = view.mapSceneToView(place), view.viewPixelSize()
+                across = (np.array([point.length for point in points]) - pointer.x()) / width
+                down = (np.array([self.height_of(each) for each in points]) - pointer.y()) / height
+                distances = np.hypot(across, down)
+                if distances.min() <= self._pixels(_REACH_PIXELS):
+                    return points[int(distances.argmin())]
+        return None
+
+    def _paint_copy(self, painter: QPainter, colours: Colours) -> None:
+        copy = Chart(colours)
+        copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        copy.resize(_PICTURE_SIZE.toSize())
+        copy.show()
+        copy.start(self._subjects)
+        copy.set_scale(self._by_states, self._logarithmic)
+        copy.add_points(self.points)
+        copy.grab()  # pyqtgraph settles its layout only when it paints.
+        # In export mode the points are drawn as shapes, at the painter's own scale.
+        export = {"painter": painter, "resolutionScale": painter.transform().m11()}
+        for item in copy.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {**export, "antialias": True})
+        whole = QRectF(QPointF(), _PICTURE_SIZE)
+        copy.scene().render(painter, whole, whole)
+        copy.hide()
+        copy.deleteLater()
+
+
+def _figure(value: float) -> str:
+    if value >= 1e6:
+        return f"{value / 1e6:g} M"
+    if value >= 1e4:
+        return f"{value / 1e3:g} k"
+    return f"{value:.6f}".rstrip("0").rstrip(".")
