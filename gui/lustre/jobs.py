@@ -80,7 +80,8 @@ def _finding_of(result: lustre.PropertyResult, program: Program) -> Finding:
         undefined = packing.remarks_on(found.trace, found.undefined)
         return replace(finding, run=run, shortest=found.shortest, undefined=undefined)
     if question := result.open_question:
-        step = question.induction_step
-        finding = replace(finding, run=packing.run_of(step, program.streams) if step else None)
+        if question.induction_step:
+            run = packing.run_of(question.induction_step, program.streams)
+            finding = replace(finding, run=replace(run, hypothetical=True))
         return replace(finding, tried=question.tried, clean_depth=question.clean_depth)
     return finding

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import pickle
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -148,13 +147,13 @@ def _declared_stream(system: System, variable: Variable, editable: bool) -> Stre
 
 
 def _calls_of(system: System) -> tuple[Call, ...]:
-    seen: Counter[tuple[int | None, str]] = Counter()
     calls = []
     for instance in system.instances:
-        seen[instance.parent, instance.node] += 1
-        number = seen[instance.parent, instance.node]
-        label = instance.node if number == 1 else f"{instance.node}~{number}"
-        calls.append(Call(instance.node, label, instance.parent, instance.span))
+        title = instance.prefix.removesuffix(".")
+        label = title.rpartition(".")[2]
+        calls.append(
+            Call(instance.node, label, title, instance.parent, instance.span, instance.body)
+        )
     return tuple(calls)
 
 

@@ -45,12 +45,18 @@ class Stream(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The main node, which is number 0, or one call of a node."""
+    """The main node, which is number 0, or one call of a node.
+
+    `label` names it within its caller, and `title` within the main node. `span` is the call
+    and `body` the node's declaration.
+    """
 
     node: str
     label: str
+    title: str
     parent: int | None
     span: Span
+    body: Span
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,8 @@ class Run:
     """For each stream of its program, a line of tab-separated values and a level per step.
 
     A value is empty at the steps where its node is not running. `longest` counts the
-    characters of each stream's longest value.
+    characters of each stream's longest value. A `hypothetical` run starts in mid-course, from
+    a state that may be unreachable.
     """
 
     length: int
@@ -78,6 +85,12 @@ class Run:
     levels: tuple[bytes, ...]
     longest: tuple[int, ...]
     packed: bytes
+    hypothetical: bool = False
+
+    def step_name(self, step: int) -> str:
+        if not self.hypothetical:
+            return str(step)
+        return f"t+{step}" if step else "t"
 
     def values(self, stream: int) -> list[str]:
         if stream not in self._split:

@@ -48,7 +48,7 @@ def status_of(finding: Finding) -> Status:
 def summary_of(finding: Finding) -> str:
     if finding.verdict:
         return finding.summary
-    if finding.stages:
+    if finding.stages and not finding.clean_depth:
         stage = finding.stages[-1]
         return f"{stage.engine.label}, {stage.label}: {counted(stage.left, 'candidate')}."
     return depth_sentence(finding)

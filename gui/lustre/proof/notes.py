@@ -27,7 +27,7 @@ def note_on(finding: Finding, about_run: bool) -> Note:
         return Note(
             Tone.UNSURE,
             f"Possibly unreachable, so this is no {noun}: induction fails on these steps, "
-            "but they start from a state that no run may ever be in.",
+            "but it is not known whether any run gets to them.",
         )
     if finding.verdict is Verdict.UNKNOWN:
         return Note(Tone.NEUTRAL, depth_sentence(finding))

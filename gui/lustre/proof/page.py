@@ -32,7 +32,8 @@ _HINT = (
     "State one inside a node, as  check x >= 0;  or  --%PROPERTY ok;"
 )
 _REDRAW_MILLISECONDS = 80
-_ROWS_AT_FIRST = 4
+# Of a longer list, half a row is cut off to show that there is more.
+_ROWS_AT_FIRST = 5
 # Which property is selected until the user selects one.
 _INTEREST = {Tone.BAD: 0, Tone.UNSURE: 1, Tone.NEUTRAL: 2}
 
@@ -180,13 +181,13 @@ class ProofPage(Page):
         ]
 
     def _fit_table(self) -> None:
-        def height(rows: int) -> int:
-            return rows * self.table.verticalHeader().defaultSectionSize() + 2
+        def height(rows: float) -> int:
+            return round(rows * self.table.verticalHeader().defaultSectionSize()) + 2
 
         count = max(len(self.findings), 1)
         self.table.setMinimumHeight(height(min(count, 2)))
         self.table.setMaximumHeight(height(count))
-        first = height(min(count, _ROWS_AT_FIRST))
+        first = height(count if count <= _ROWS_AT_FIRST else _ROWS_AT_FIRST - 0.5)
         self._splitter.setSizes([first, max(self._splitter.height() - first, 1)])
 
     def _choose(self, position: int) -> None:

@@ -11,7 +11,7 @@ from gui.lustre.proof.facts import facts_of
 from gui.lustre.proof.invariants import FACT_HEADINGS, fact_rows
 from gui.lustre.proof.notes import EFFORT_HEADINGS, effort_rows, note_on, run_title
 from gui.lustre.proof.stages import stages_table
-from gui.lustre.proof.support_graph import SupportDrawing
+from gui.lustre.proof.support_drawing import SupportDrawing
 from gui.lustre.runs import Program
 from gui.lustre.streams.sheet import Sheet
 from gui.lustre.streams.view import run_sections

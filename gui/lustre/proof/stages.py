@@ -47,7 +47,12 @@ class StagesView(View):
     def _row(self, number: int) -> list[Cell | str]:
         stage = self.stages[number]
         room_for_bar = Cell(" " * 40, tip=f"{stage.left:,} left")
-        return [_name(stage), f"{stage.left:,}", room_for_bar, Cell(_meaning(stage), muted=True)]
+        return [
+            _name(stage),
+            f"{stage.left:,}",
+            room_for_bar,
+            Cell(_meaning(self.stages, number), muted=True),
+        ]
 
 
 class _Bars(QStyledItemDelegate):
@@ -70,7 +75,9 @@ class _Bars(QStyledItemDelegate):
 
 
 def stages_table(title: str, stages: Sequence[Stage]) -> Table:
-    rows = [(_name(stage), f"{stage.left:,}", _meaning(stage)) for stage in stages]
+    rows = [
+        (_name(stage), f"{stage.left:,}", _meaning(stages, at)) for at, stage in enumerate(stages)
+    ]
     return Table(title, [heading for heading in _HEADINGS if heading], rows)
 
 
@@ -78,7 +85,10 @@ def _name(stage: Stage) -> str:
     return stage.label.capitalize()
 
 
-def _meaning(stage: Stage) -> str:
+def _meaning(stages: Sequence[Stage], number: int) -> str:
+    stage = stages[number]
+    if stage.kind is StageKind.KEPT and any(each.pool > stage.pool for each in stages):
+        return "These always hold, but are not enough."
     if stage.kind is StageKind.CANDIDATES:
         templates = "templates" if stage.pool == 1 else "richer templates"
         return f"{stage.engine.label} guesses facts from {templates}."

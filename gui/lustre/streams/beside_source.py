@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
+from gui.lustre.runs import Stream
 from gui.lustre.streams.sheet import Sheet
 from gui.marks import Mark, Marks
 from gui.theme import Tone
 
-_LONGEST_VALUE = 24
-_MOST_NOTES_PER_LINE = 6
+_LONGEST_VALUES = 40
+_NAME = re.compile(r"[\w~!]+")
 
 
 def source_marks(sheet: Sheet) -> Marks:
@@ -21,28 +24,50 @@ def source_marks(sheet: Sheet) -> Marks:
         highlights.append(Mark(sheet.program.calls[sheet.row.call].span))
     for span, phrase in explanation.undefined:
         highlights.append(Mark(span, Tone.BAD, f"The value depends on {phrase}"))
-    return Marks(highlights, notes=_values(sheet))
+    return Marks(highlights, notes=_notes(sheet) if sheet.run.length else ())
 
 
-def _values(sheet: Sheet) -> list[Mark]:
+def _notes(sheet: Sheet) -> list[Mark]:
     """A node that is called twice has one text, so it shows one call and says which."""
-    program = sheet.program
+    calls = sheet.program.calls
     shown: dict[str, int] = {}
     current = [sheet.row.call] if sheet.row else []
-    for number in [*current, *sorted(sheet.unfolded), *range(len(program.calls))]:
-        shown.setdefault(program.calls[number].node, number)
-    calls_per_node = Counter(call.node for call in program.calls)
-    notes_per_line: Counter[tuple[str, int]] = Counter()
-    notes = []
-    for position, stream in enumerate(program.streams if sheet.run.length else ()):
-        node, span = program.calls[stream.call].node, stream.span
-        if shown[node] != stream.call or not sheet.shows(stream):
-            continue
-        notes_per_line[span.file, span.line] += 1
-        value = sheet.run.values(position)[sheet.step]
-        if value and notes_per_line[span.file, span.line] <= _MOST_NOTES_PER_LINE:
-            value = value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…"
-            name = stream.name if calls_per_node[node] > 1 else stream.label
-            tone = Tone.BAD if sheet.fails(position, sheet.step) else Tone.ACCENT
-            notes.append(Mark(span, tone, f"{name} = {value}" if stream.declared else value))
+    for number in [*current, *sorted(sheet.unfolded), *range(len(calls))]:
+        shown.setdefault(calls[number].node, number)
+    lines: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    for position, stream in enumerate(sheet.program.streams):
+        if shown[calls[stream.call].node] == stream.call and sheet.shows(stream):
+            span = stream.span
+            lines[span.file, span.line, stream.declared or position].append(position)
+    notes = [note for positions in lines.values() if (note := _note(sheet, positions))]
+    for node, count in Counter(call.node for call in calls).items():
+        if count > 1:
+            call = calls[shown[node]]
+            end = call.body._replace(start=call.body.end - 1)
+            notes.append(Mark(end, Tone.NEUTRAL, f"values of {call.title}, line {call.span.line}"))
     return notes
+
+
+def _note(sheet: Sheet, positions: Sequence[int]) -> Mark | None:
+    """Several streams on one line get their bare values, in the order of their names."""
+    streams = sheet.program.streams
+    first = streams[positions[0]]
+    if len(positions) > 1:
+        positions = sorted(positions, key=lambda position: _place(streams[position]))
+    values = ", ".join(sheet.run.values(at)[sheet.step] for at in positions[:_LONGEST_VALUES])
+    if not values.strip(", "):
+        return None
+    values = values if len(values) <= _LONGEST_VALUES else f"{values[:_LONGEST_VALUES]}…"
+    text = f"{first.label} = {values}" if first.declared and len(positions) == 1 else values
+    if not any(sheet.breaks_claim(position, sheet.step) for position in positions):
+        return Mark(first.span, Tone.ACCENT, text)
+    if sheet.run.hypothetical:
+        return Mark(first.span, Tone.UNSURE, f"{text}, if reachable")
+    return Mark(first.span, Tone.BAD, text)
+
+
+def _place(stream: Stream) -> int:
+    """Where its name first occurs in its equation or declaration."""
+    span, name = stream.span, _NAME.findall(stream.label)[:1]
+    words = _NAME.finditer(span.source.text, span.start, span.end)
+    return next((word.start() for word in words if word[0] in name), span.start)

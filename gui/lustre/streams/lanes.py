@@ -49,7 +49,7 @@ def waveforms_picture(sheet: Sheet, title: str) -> Picture:
         painter.setPen(colours.muted)
         for column, step in enumerate(steps):
             heading = QRectF(left + column * width, 0, width, AXIS_HEIGHT)
-            painter.drawText(heading, Qt.AlignmentFlag.AlignCenter, str(step))
+            painter.drawText(heading, Qt.AlignmentFlag.AlignCenter, sheet.run.step_name(step))
         for number, row in enumerate(rows):
             top = AXIS_HEIGHT + number * LANE_HEIGHT
             paint_name(painter, sheet, row, QRectF(0, top, left, LANE_HEIGHT), colours)
@@ -106,7 +106,8 @@ def _paint_emphasis(
     """A cause is also underlined, as in the table."""
     painter.fillRect(area, wash)
     if emphasis is not Emphasis.FAILURE:
-        painter.fillRect(area.adjusted(0, area.height() - 2.5, 0, -0.5), colours.orange)
+        painter.setPen(QPen(colours.orange, 1.2, Qt.PenStyle.DotLine))
+        painter.drawLine(area.bottomLeft() - QPointF(0, 2), area.bottomRight() - QPointF(0, 2))
 
 
 def _paint_level(

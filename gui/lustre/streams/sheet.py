@@ -38,7 +38,7 @@ class Emphasis(Enum):
             return None
         if self is Emphasis.FAILURE:
             return colours.tint(colours.red, 0.24)
-        return colours.tint(colours.orange, 0.4 if self is Emphasis.DIRECT_CAUSE else 0.16)
+        return colours.tint(colours.orange, 0.34 if self is Emphasis.DIRECT_CAUSE else 0.14)
 
 
 class Sheet(QObject):
@@ -136,6 +136,10 @@ class Sheet(QObject):
         return Emphasis.FAILURE if self.fails(row.stream, step) else Emphasis.NONE
 
     def fails(self, stream: int, step: int) -> bool:
+        """A run that may be unreachable shows no failure."""
+        return not self.run.hypothetical and self.breaks_claim(stream, step)
+
+    def breaks_claim(self, stream: int, step: int) -> bool:
         return stream in self._claims and self.run.levels[stream][step] == 0
 
     def shows(self, stream: Stream) -> bool:

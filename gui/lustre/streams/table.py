@@ -48,7 +48,7 @@ class _Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal:
-            return str(section) if role == _Role.DisplayRole else None
+            return self.sheet.run.step_name(section) if role == _Role.DisplayRole else None
         if section >= len(self.sheet.rows):
             return None
         row = self.sheet.rows[section]

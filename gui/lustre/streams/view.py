@@ -171,7 +171,7 @@ def run_sections(sheet: Sheet, title: str) -> list[Section]:
         [stream.title, *(sheet.text(each, step) for step in steps)] for each, stream in streams
     ]
     return [
-        Table(title + cut, ["Step", *map(str, steps)], cells),
+        Table(title + cut, ["Step", *map(sheet.run.step_name, steps)], cells),
         waveforms_picture(sheet, f"{title} as waveforms"),
     ]
 
@@ -179,17 +179,18 @@ def run_sections(sheet: Sheet, title: str) -> list[Section]:
 def _why(sheet: Sheet) -> str:
     assert sheet.stream and sheet.row
     stream, explanation, value = sheet.stream, sheet.explanation, sheet.text(sheet.row, sheet.step)
+    now = sheet.run.step_name(sheet.step)
     if not value:
-        return f"{stream.title} has no value at step {sheet.step}: its node is not running."
-    fact = f"{stream.title} is {value} at step {sheet.step}"
+        return f"{stream.title} has no value at step {now}: its node is not running."
+    fact = f"{stream.title} is {value} at step {now}"
     if stream.editable:
         return f"{fact}. It is an input, so nothing causes it."
     reasons = [
         f"{sheet.program.streams[position].title} = {sheet.run.values(position)[step] or '…'}"
-        + ("" if step == sheet.step else f" at step {step}")
+        + ("" if step == sheet.step else f" at step {sheet.run.step_name(step)}")
         for position, step in explanation.direct
     ]
-    sentence = f"{fact} because {listed(reasons)}." if reasons else f"{fact}; no stream decides it."
-    if explanation.undefined:
-        sentence += f" It depends on {listed([each.text for each in explanation.undefined], 2)}."
-    return sentence
+    undefined = listed([each.text for each in explanation.undefined], 2)
+    if reasons:
+        return f"{fact} because {listed(reasons)}." + (undefined and f" It depends on {undefined}.")
+    return f"{fact} because of {undefined}." if undefined else f"{fact}; no value here causes it."

@@ -67,12 +67,16 @@ class _Lanes(pyqtgraph.GraphicsObject):  # type: ignore[misc]
 
 
 class _StepAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__("top", maxTickLength=0)
+        self._sheet = sheet
+
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[int, int]]:
         least = (high - low) * theme().pixels(44) / max(size, 1)
         return [(next((each for each in (1, 2, 5, 10, 20) if each >= least), 50), 0)]
 
     def tickStrings(self, values: list[float], *_scale: float) -> list[str]:
-        return [str(round(value)) for value in values]
+        return [self._sheet.run.step_name(round(value)) for value in values]
 
 
 class _Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
@@ -89,7 +93,7 @@ class Waveforms(QFrame):
         super().__init__()
         self._sheet = sheet
         self._fitted_length = 0
-        self._axis = _StepAxis("top", maxTickLength=0)
+        self._axis = _StepAxis(sheet)
         self.plot = _Plot(axisItems={"top": self._axis}, enableMenu=False)
         self._view = self.plot.getViewBox()
         self._lanes = _Lanes(sheet)
