@@ -57,7 +57,7 @@ class RandomRuns:
         }
 
     def run(self, length: int, start: Sample | None = None) -> Run:
-        """A run from the first step, which ends where it breaks the goal, or from a sample on."""
+        """A run from the first step or from a sample on. It ends where it breaks the goal."""
         random = self._random
         self._results.clear()
         kept = self._streams.lasting if random.random() < 0.9 else []
@@ -87,7 +87,19 @@ class RandomRuns:
                 continue
             inputs.append(taken[0])
             samples.append(taken[1])
-            if len(samples) == length or (start is None and run.breaks_goal):
+            if len(samples) == length or run.breaks_goal:
+                break
+        return run
+
+    def repeat(self, run: Run, inputs: list[list[Value]]) -> Run:
+        """Extend the run by these inputs, until it breaks a constraint or the goal."""
+        for free in inputs:
+            sample = self._try(run.samples[-1] if run.samples else None, free)
+            if sample is None:
+                break
+            run.inputs.append(free)
+            run.samples.append(sample)
+            if not sample[GOAL]:
                 break
         return run
 
@@ -110,10 +122,7 @@ class RandomRuns:
             if 0 < attempt < _REDRAWS // 2:
                 at = int(uniform() * len(free))
                 free[at] = self._any_value(self._inputs[at])
-            try:
-                sample = self._step(previous or self._blank, previous is None, free, self._oracle)
-            except OverflowError:
-                return None
+            sample = self._try(previous, free)
             if sample and all(map(sample.__getitem__, kept)):
                 if uniform() < 0.1 and any(is_huge(sample[at]) for at in self._numeric):
                     return None
@@ -125,6 +134,12 @@ class RandomRuns:
             if attempt >= _REDRAWS // 2 - 1:
                 tried = self._habits()
         return None
+
+    def _try(self, previous: Sample | None, free: list[Value]) -> Sample | None:
+        try:
+            return self._step(previous or self._blank, previous is None, free, self._oracle)
+        except OverflowError:
+            return None
 
     def _habits(self) -> list[_Habit]:
         if self._random.random() < 0.5:

@@ -10,6 +10,7 @@ from engines.lustre.encoding.formulas import Number, negated, operands
 from engines.lustre.system import TRUE, Apply, Call, Const, Expr, Op, Pre, Sort, Var, leaves
 
 _MOST_GUARDS = 4
+_MOST_DERIVED = 10
 _MOST_NAMED = 150
 _MOST_CONSTANTS = 40
 _MOST_UNFOLDINGS = 200
@@ -30,6 +31,7 @@ class Streams:
         self.exprs = [goal]
         self._positions = {goal: GOAL}
         self.state = self._watch(cone.state)
+        self.features = self.state + self._watch(_derived(cone))
         self.hints = self._watch(hints)
         latches: list[Expr] = [var for var in cone.state if self._is_latch(var)]
         premises = self._premises(goal)
@@ -86,6 +88,19 @@ class Streams:
             for each in premises
             if each != TRUE and not any(isinstance(leaf, Pre) for leaf in leaves(each))
         ]
+
+
+def _derived(cone: Cone) -> list[Var]:
+    """Named numbers that the state alone gives, like `gap = ahead - behind`."""
+    state = set(cone.state)
+    return [
+        variable.var
+        for name, expr in cone.equations.items()
+        if (variable := cone.variables[name]).role.declared
+        and variable.sort is not Sort.BOOL
+        and variable.var not in state
+        and all(leaf in state or isinstance(leaf, Const) for leaf in leaves(expr))
+    ][:_MOST_DERIVED]
 
 
 def _constants(cone: Cone) -> list[Number]:

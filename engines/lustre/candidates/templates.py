@@ -69,7 +69,7 @@ class Miner:
                 self.found[unless_any + clause] = None
 
     def _of_sort(self, sort: Sort, among: Iterable[int] | None = None) -> list[int]:
-        positions = self._streams.state if among is None else among
+        positions = self._streams.features if among is None else among
         return [at for at in positions if self._streams.exprs[at].sort is sort]
 
     def _varying(self, table: SampleTable, sort: Sort) -> list[int]:
@@ -78,7 +78,7 @@ class Miner:
         return sorted(at for values, at in distinct.items() if len(set(values)) > 1)
 
     def _basic(self, table: SampleTable) -> Iterator[Clause]:
-        yield from self._units(table, self._streams.state)
+        yield from self._units(table, self._streams.features)
         yield from self._equivalences(table)
         for sort in (Sort.INT, Sort.REAL):
             yield from self._equalities(table, self._of_sort(sort)[:_MOST_IN_EQUALITIES])

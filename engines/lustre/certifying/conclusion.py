@@ -28,8 +28,11 @@ def conclude(
     depth: int,
     engine: Engine,
     pool: int | None = None,
-) -> bool:
-    """Accept the claim that the goal and facts are inductive, if a fresh solver agrees."""
+) -> None:
+    """Accept the claim that the goal and facts are inductive, if a fresh solver agrees.
+
+    This returns only if it does not agree: otherwise the task has nothing left to do.
+    """
     problem, task = attempt.problem, context.task
     usual_share, task.share = task.share, _FINISHING_SHARE
     reduction = Reduction(attempt.goal, facts)
@@ -40,7 +43,10 @@ def conclude(
     if checks is None:
         attempt.note(engine, "a fresh solver did not confirm its proof")
         task.share = usual_share
-        return False
+        return
+    if not attempt.choose_finisher(task):
+        raise Stopped
+    problem.proved.append((reduction.facts, depth))
     if not problem.vacuity_is_known:
         problem.vacuity = find_contradiction(context, problem.network)
         problem.vacuity_is_known = True
@@ -51,13 +57,12 @@ def conclude(
     proof = Proof(
         depth, tuple(invariants), goal.rests_on, reduction.minimal, checks, text, problem.vacuity
     )
-    if attempt.accept(task, proof, engine):
-        problem.proved.append((reduction.facts, depth))
-        if problem.options.find_equations:
-            equations = needed_equations(context, certificate, attempt.claim)
-            attempt.accept(task, replace(proof, equations=equations), engine)
-        raise Stopped  # The task has nothing left to do.
-    return True
+    attempt.accept(proof, engine)
+    if problem.options.find_equations:
+        task.share = usual_share
+        equations = needed_equations(context, certificate, attempt.claim)
+        attempt.accept(replace(proof, equations=equations), engine)
+    raise Stopped
 
 
 def _described(network: Network, reduction: Reduction) -> list[Invariant]:

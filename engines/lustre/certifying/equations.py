@@ -6,7 +6,7 @@ from engines.core import Span
 from engines.lustre.certifying.certificate import Certificate
 from engines.lustre.certifying.support import shrink_core
 from engines.lustre.encoding.cone import names_in
-from engines.lustre.encoding.frames import declarations, equation_pattern, solver_settings
+from engines.lustre.encoding.frames import declarations, equation_pattern
 from engines.lustre.encoding.terms import all_of, any_of, at_step, pattern
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer, Solver
@@ -25,7 +25,7 @@ def needed_equations(
     spans += [constraint.span for constraint in system.constraints]
     switches = {span: f"needs!{number}" for number, span in enumerate(dict.fromkeys(spans))}
     core = list(switches.values())
-    with Solver(context, solver_settings(cone)) as solver, context.task.at_most(_SECONDS):
+    with Solver(context) as solver, context.task.at_most(_SECONDS):
         _encode(solver, certificate, switches)
         if solver.check(core) is Answer.UNSAT:
             core[:] = solver.core(core)

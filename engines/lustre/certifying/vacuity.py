@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from engines.core import Diagnostic, counted, warning
+from engines.lustre.candidates.random_runs import RandomRuns
+from engines.lustre.candidates.stepping import compile_step
+from engines.lustre.candidates.streams import Streams
 from engines.lustre.certifying.support import shrink_core
-from engines.lustre.encoding.cone import Network
+from engines.lustre.encoding.cone import Cone, Network
 from engines.lustre.encoding.frames import Frames
 from engines.lustre.encoding.terms import FIRST_FLAG, Fact
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer, Solver
-from engines.lustre.system import Constraint, ConstraintKind
+from engines.lustre.system import TRUE, Constraint, ConstraintKind
 
 _STEPS = 30
-_SECONDS = 0.5
+_RUNS = 20
+_SECONDS = 0.3
 
 
 def find_contradiction(context: Context, network: Network) -> Diagnostic | None:
@@ -21,6 +25,8 @@ def find_contradiction(context: Context, network: Network) -> Diagnostic | None:
     if all(each.kind is ConstraintKind.TYPE for each in constraints):
         return None
     frames = Frames(network.cone([]))
+    if _has_long_run(context, frames.cone):
+        return None
     with Solver(context) as solver, context.task.at_most(_SECONDS):
         solver.send(frames.preamble)
         solver.require(FIRST_FLAG)
@@ -36,6 +42,12 @@ def find_contradiction(context: Context, network: Network) -> Diagnostic | None:
                 shrink_core(solver, [], core)
                 return _warning([switches[switch] for switch in core], step)
     return None
+
+
+def _has_long_run(context: Context, cone: Cone) -> bool:
+    streams = Streams(cone, TRUE)
+    runs = RandomRuns(streams, compile_step(streams), 0, context.task.checkpoint)
+    return any(len(runs.run(_STEPS).samples) == _STEPS for _ in range(_RUNS))
 
 
 def _warning(culprits: list[Constraint], step: int) -> Diagnostic:

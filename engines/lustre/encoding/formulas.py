@@ -19,7 +19,7 @@ def negated(expr: Expr) -> Expr:
     if isinstance(expr, Apply) and expr.op is Op.NOT:
         return expr.args[0]
     if isinstance(expr, Apply) and expr.op in OPPOSITE:
-        return apply(OPPOSITE[expr.op], *expr.args)
+        return _compared(OPPOSITE[expr.op], *expr.args)
     return apply(Op.NOT, expr)
 
 
@@ -59,7 +59,7 @@ def comparison(weighted: Iterable[tuple[Expr, Number]], op: Op, bound: Number) -
     limit = combined(Op.ADD, right)
     if bound < 0 and not isinstance(limit, Const):
         limit = apply(Op.SUB, limit, _number(-bound, sort))
-    return apply(op, combined(Op.ADD, left), limit)
+    return _compared(op, combined(Op.ADD, left), limit)
 
 
 _WITHOUT_ONE: dict[tuple[Op, Number], Op] = {
@@ -68,6 +68,13 @@ _WITHOUT_ONE: dict[tuple[Op, Number], Op] = {
     (Op.LT, 1): Op.LE,
     (Op.GT, -1): Op.GE,
 }
+
+
+def _compared(op: Op, left: Expr, right: Expr) -> Expr:
+    """`n < 1` reads better as `n <= 0`."""
+    if isinstance(right, Const) and right.sort is Sort.INT and (op, right.value) in _WITHOUT_ONE:
+        return apply(_WITHOUT_ONE[op, right.value], left, constant(0))
+    return apply(op, left, right)
 
 
 def _number(value: Number, sort: Sort) -> Const:

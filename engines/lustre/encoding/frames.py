@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -67,34 +66,23 @@ class Frames:
         return self._pattern(self.cone.later_equations)
 
     def _pattern(self, equations: Mapping[str, Expr | Call]) -> str:
-        if os.environ.get("MACRO"):
-            keep = {v.name for v in self.cone.state + self.cone.choices}
-            lines = declarations(
-                (each.var for each in self.cone.variables.values() if each.name in keep), NOW
-            )
-            for name, expr in equations.items():
-                lines.append(
-                    f"(assert {equation_pattern(name, expr)})"
-                    if name in keep
-                    else f"(define-fun {symbol(name, NOW)} () {SORTS[expr.sort]} {pattern(expr)})"
-                )
-            return "\n".join(lines)
         lines = declarations((each.var for each in self.cone.variables.values()), NOW)
         lines += [f"(assert {equation_pattern(name, expr)})" for name, expr in equations.items()]
         return "\n".join(lines)
 
 
-def solver_settings(cone: Cone) -> Settings:
-    import json
-
-    return json.loads(os.environ.get("SMT", "{}")) if cone.is_linear else {}
-
-
 class Unrolling(Solver):
     """A solver that holds consecutive steps: from the start of a run, or from anywhere in one."""
 
-    def __init__(self, context: Context, frames: Frames, steps: int, from_start: bool) -> None:
-        super().__init__(context, solver_settings(frames.cone))
+    def __init__(
+        self,
+        context: Context,
+        frames: Frames,
+        steps: int,
+        from_start: bool,
+        settings: Settings | None = None,
+    ) -> None:
+        super().__init__(context, settings)
         self.frames = frames
         self.steps = 0
         self._first = "true" if from_start else FIRST_FLAG

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from engines.core import counted
-from engines.lustre.certifying import conclude
-from engines.lustre.encoding.terms import all_of, any_of
+from engines.lustre.encoding.terms import Fact, any_of
 from engines.lustre.methods.learning import Lesson, lessons
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine, StageKind
@@ -13,37 +12,30 @@ from engines.lustre.solving.solver import Answer
 
 
 def prove_by_houdini(attempt: Attempt, context: Context) -> None:
+    """If the goal drops out, what is left is shared with the other methods."""
     for lesson in lessons(attempt, context, Engine.HOUDINI):
-        if learn_by_houdini(lesson):
+        if not _reach_fixpoint(lesson):
+            attempt.note(Engine.HOUDINI, "the solver gave up on the induction step")
             return
-
-
-def learn_by_houdini(lesson: Lesson) -> bool:
-    """Whether the goal is proved. If it is not, what is left is shared with other methods."""
-    attempt, pool = lesson.attempt, lesson.pool
-    if not _reach_fixpoint(lesson):
-        attempt.note(Engine.HOUDINI, "the solver gave up on the induction step")
-        return False
-    lesson.reach(Engine.HOUDINI, StageKind.KEPT)
-    kept = pool.strongest()
-    if lesson.has_goal:
-        return conclude(attempt, lesson.context, kept, 1, Engine.HOUDINI, lesson.number)
-    attempt.note(Engine.HOUDINI, f"{counted(len(pool.live), 'invariant')} proved, but not enough")
-    attempt.share(kept)
-    return False
+        lesson.reach(StageKind.KEPT)
+        if lesson.has_goal:
+            lesson.conclude(lesson.pool.strongest())
+        else:
+            proved = counted(len(lesson.pool.live), "invariant")
+            attempt.note(Engine.HOUDINI, f"{proved} proved, but not enough")
+            attempt.share(lesson.pool.strongest())
 
 
 def _reach_fixpoint(lesson: Lesson) -> bool:
-    pool = lesson.pool
-    while pool.live:
-        # Many candidates follow from a tighter one, and the solver need not see those.
-        facts = pool.strongest()
-        with lesson.unroll(2, from_start=False) as solver:
-            solver.require(all_of(fact.at(0) for fact in facts))
-            solver.require(any_of(fact.fails_at(1) for fact in facts))
-            answer = solver.check()
+    with lesson.unroll(2, from_start=False) as solver:
+        held: dict[Fact, str] = {}
+        while facts := lesson.pool.strongest():
+            held |= {fact: solver.switch(fact.at(0)) for fact in facts if fact not in held}
+            some_fails = solver.switch(any_of(fact.fails_at(1) for fact in facts))
+            answer = solver.check([*(held[fact] for fact in facts), some_fails])
             if answer is not Answer.SAT:
                 return answer is Answer.UNSAT
-            pool.drop_refuted(solver)
-        lesson.reach(Engine.HOUDINI, StageKind.ROUND)
+            lesson.pool.drop_refuted(solver)
+            solver.require(f"(not {some_fails})")
+            lesson.reach(StageKind.ROUND)
     return True

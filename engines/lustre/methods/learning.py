@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from engines.lustre.candidates.clauses import Clause, SampleTable, is_true
 from engines.lustre.candidates.pool import Pool, as_facts
 from engines.lustre.candidates.stepping import Sample
 from engines.lustre.candidates.streams import GOAL, Streams
 from engines.lustre.candidates.templates import POOLS, Miner
+from engines.lustre.certifying import conclude
 from engines.lustre.encoding.frames import Unrolling
-from engines.lustre.encoding.terms import all_of
+from engines.lustre.encoding.terms import Fact, all_of
 from engines.lustre.methods.simulation import Explorer
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine, Stage, StageKind
@@ -22,27 +24,31 @@ _RUNS = {1: (40, (10, 25)), 2: (60, (25, 50)), 3: (100, (25, 50, 100))}
 _MOST_SAMPLES = 4000
 
 
+@dataclass
 class Lesson:
     """One pool, with the goal in it, on its way from guesses to invariants."""
 
-    def __init__(self, attempt: Attempt, context: Context, number: int, pool: Pool) -> None:
-        self.attempt = attempt
-        self.context = context
-        self.number = number
-        self.pool = pool
-        self._rounds = 0
+    attempt: Attempt
+    context: Context
+    engine: Engine
+    number: int
+    pool: Pool
+    rounds: int = 0
 
     @property
     def has_goal(self) -> bool:
         return self.attempt.goal in self.pool.live
 
-    def reach(self, engine: Engine, kind: StageKind, left: int | None = None) -> None:
+    def reach(self, kind: StageKind, left: int | None = None) -> None:
         """The goal is not counted among the candidates."""
         if left is None:
             left = len(self.pool.live) - self.has_goal
-        self._rounds += kind is StageKind.ROUND
-        round_ = self._rounds if kind is StageKind.ROUND else 0
-        self.attempt.reach(Stage(engine, self.number, kind, left, round_))
+        self.rounds += kind is StageKind.ROUND
+        round_ = self.rounds if kind is StageKind.ROUND else 0
+        self.attempt.reach(Stage(self.engine, self.number, kind, left, round_))
+
+    def conclude(self, facts: list[Fact]) -> None:
+        conclude(self.attempt, self.context, facts, 1, self.engine, self.number)
 
     def unroll(self, steps: int, from_start: bool) -> Unrolling:
         """A solver whose last step the pool watches."""
@@ -58,12 +64,14 @@ def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Less
     streams = Streams(attempt.wide_frames.cone, attempt.goal.expr, hints)
     explorer = Explorer(attempt, task, streams, attempt.problem.options.seed)
     samples: dict[Sample, None] = {}
-    attempt.note(engine, "still sifting its first candidates")
+    attempt.note(engine, "had not finished with its first candidates")
     for number in range(1, POOLS + 1):
         count, lengths = _RUNS[number]
         for turn in range(count):
-            run = explorer.explore(lengths[turn % len(lengths)])
-            samples.update(dict.fromkeys(each[: len(streams.exprs)] for each in run.samples))
+            run = explorer.explore(lengths[turn % len(lengths)], number > 1 and turn % 4 == 3)
+            samples.update(
+                dict.fromkeys(each[: len(streams.exprs)] for each in run.samples[-max(lengths) :])
+            )
             if attempt.result:
                 return
         stride = len(samples) // _MOST_SAMPLES + 1
@@ -73,13 +81,13 @@ def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Less
         clauses |= as_facts(
             (each for each in miner.found if each != clauses[attempt.goal]), streams
         )
-        lesson = Lesson(attempt, context, number, Pool(streams, explorer.runs, clauses))
-        lesson.reach(engine, StageKind.CANDIDATES, miner.guessed)
-        lesson.reach(engine, StageKind.SIMULATED)
+        lesson = Lesson(attempt, context, engine, number, Pool(streams, explorer.runs, clauses))
+        lesson.reach(StageKind.CANDIDATES, miner.guessed)
+        lesson.reach(StageKind.SIMULATED)
         if not _keep_initially_true(lesson):
             attempt.note(engine, "the solver gave up on the first step")
             return
-        lesson.reach(engine, StageKind.INITIAL)
+        lesson.reach(StageKind.INITIAL)
         yield lesson
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from engines.core import counted
+from engines.lustre.candidates.exploring import LONGEST, Records, shortened
 from engines.lustre.candidates.random_runs import RandomRuns, Run
 from engines.lustre.candidates.stepping import compile_step
 from engines.lustre.candidates.streams import Streams
@@ -11,9 +14,8 @@ from engines.lustre.proving.results import Engine
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.scheduler import Task
 
-_LENGTHS = (12, 25, 25, 50, 50, 50, 100, 100)
-_LONGEST = 5000
-_RUNS_BETWEEN_LONG_ONES = 16
+_LENGTHS = (12, 25, 25, 50, 50, 50, 100)
+_RUNS_BETWEEN_LONG_ONES = 15
 _MOST_RUNS = 20_000
 
 
@@ -22,13 +24,15 @@ class Explorer:
 
     def __init__(self, attempt: Attempt, task: Task, streams: Streams, seed: int) -> None:
         self.runs = RandomRuns(streams, compile_step(streams), seed, task.checkpoint)
+        self._records = Records(streams, self.runs, seed)
         self._attempt = attempt
         self._task = task
 
-    def explore(self, length: int) -> Run:
-        run = self.runs.run(length)
+    def explore(self, length: int, from_record: bool) -> Run:
+        run = self._records.run(length, from_record)
         known = self._attempt.counterexample
         if run.breaks_goal and (known is None or len(run.samples) < known.length):
+            run = shortened(self.runs, run, self._task.checkpoint)
             self._attempt.refute(self._task, self.runs.steps(run), Engine.SIMULATION)
         return run
 
@@ -36,15 +40,21 @@ class Explorer:
 def simulate_randomly(attempt: Attempt, context: Context) -> None:
     streams = Streams(attempt.frames.cone, attempt.goal.expr)
     explorer = Explorer(attempt, context.task, streams, attempt.problem.options.seed + 1)
-    # A counter has to run up to the program's largest number, at least.
-    long = int(min(_LONGEST, max(200, 2 * streams.constants[-1])))
     longest = 0
-    for count in range(1, _MOST_RUNS + 1 if streams.cone.choices else 2):
-        length = _LENGTHS[count % len(_LENGTHS)] if count % _RUNS_BETWEEN_LONG_ONES else long
-        if not streams.cone.choices:
-            length = _LONGEST
-        if known := attempt.counterexample:
-            length = min(length, known.length - 1)
-        longest = max(longest, len(explorer.explore(length).samples))
+    for count, length in enumerate(_lengths(streams), 1):
+        run = explorer.explore(length, from_record=count % 2 == 0)
+        if attempt.result:
+            return
+        longest = max(longest, len(run.samples))
         runs = f"{counted(count, 'run')} of up to {counted(longest, 'step')}"
         attempt.note(Engine.SIMULATION, f"no counterexample in {runs}")
+
+
+def _lengths(streams: Streams) -> Iterator[int]:
+    if not streams.cone.choices:
+        yield LONGEST
+        return
+    # A counter may have to run up to the program's largest number.
+    long = int(min(LONGEST // 2, max(200, 2 * streams.constants[-1])))
+    for count in range(1, _MOST_RUNS + 1):
+        yield _LENGTHS[count % len(_LENGTHS)] if count % _RUNS_BETWEEN_LONG_ONES else long

@@ -22,7 +22,7 @@ _RELATION = "reachable"
 
 def prove_by_pdr(attempt: Attempt, context: Context) -> None:
     """Starts again when other methods have proved more invariants."""
-    attempt.note(Engine.PDR, "no answer yet")
+    attempt.note(Engine.PDR, "had not finished")
     while True:
         known = attempt.invariants
         _query(attempt, context, known)
@@ -45,8 +45,9 @@ def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
     elif answer is Answer.UNSAT:
         formula = solver.invariant(_RELATION, [SORTS[var.sort] for var in cone.state])
         clauses = None if formula is None else clauses_of(formula, cone.state)
-        attempt.note(Engine.PDR, "its invariant cannot be written in Lustre")
-        if clauses is not None:
+        if clauses is None:
+            attempt.note(Engine.PDR, "its invariant cannot be written in Lustre")
+        else:
             conclude(attempt, context, [*map(Fact, clauses), *known.facts], known.depth, Engine.PDR)
     elif attempt.invariants is known:
         attempt.note(Engine.PDR, "gave up" + ("" if cone.is_linear else " on nonlinear arithmetic"))

@@ -87,7 +87,7 @@ class Attempt:
     def is_settled(self) -> bool:
         """Whether the verdict is in, and no shorter counterexample is being looked for."""
         found = self.counterexample
-        return self.result is not None and (found is None or found.shortest)
+        return found.shortest if found else (self.result or self.finisher) is not None
 
     def share(self, facts: Iterable[Fact], depth: int = 1) -> None:
         """Add proved invariants, unless they are about streams that this property ignores."""
@@ -145,18 +145,20 @@ class Attempt:
                 self._publish(replace(decided, counterexample=found))
         return True
 
-    def accept(self, task: Task, proof: Proof, engine: Engine) -> bool:
-        """Take a re-checked proof, unless another task's came first."""
+    def choose_finisher(self, task: Task) -> bool:
+        """Whether this task is the first with a re-checked proof, and so the one to present it."""
         with self._lock:
-            if self.result is not None and self.finisher is not task:
-                return False
-            self.finisher = task
-            sought = self.claim.kind is PropertyKind.REACHABLE
-            decided = self.result or self._result(
-                Verdict.FALSIFIED if sought else Verdict.VALID, engine
-            )
-            self._publish(replace(decided, proof=proof))
-            return True
+            if self.result is None and self.finisher is None:
+                self.finisher = task
+            return self.finisher is task
+
+    def accept(self, proof: Proof, engine: Engine) -> None:
+        sought = self.claim.kind is PropertyKind.REACHABLE
+        verdict = Verdict.FALSIFIED if sought else Verdict.VALID
+        with self._lock:
+            decided = self.result or self._result(verdict, engine)
+            if decided.verdict is verdict:
+                self._publish(replace(decided, proof=proof))
 
     def give_up(self, reason: StopReason | None) -> None:
         with self._lock:
@@ -179,7 +181,10 @@ class Attempt:
     def _result(self, verdict: Verdict, engine: Engine | None) -> PropertyResult:
         seconds = time.monotonic() - self._started
         node = self.problem.system.node
-        return PropertyResult(node, self.claim, verdict, engine, seconds, tuple(self._stages))
+        # The two learners run side by side, and the stages of one are enough to follow.
+        shown = engine or next((stage.engine for stage in self._stages), None)
+        stages = tuple(stage for stage in self._stages if stage.engine is shown)
+        return PropertyResult(node, self.claim, verdict, engine, seconds, stages)
 
     def _publish(self, result: PropertyResult) -> None:
         self.result = result

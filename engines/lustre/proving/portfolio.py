@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engines.lustre.methods.bmc import check_bounded
-from engines.lustre.methods.hhoudini import prove_by_both, prove_by_hhoudini
+from engines.lustre.methods.hhoudini import prove_by_hhoudini
 from engines.lustre.methods.houdini import prove_by_houdini
 from engines.lustre.methods.induction import prove_by_induction, record_failing_step, try_shallow
 from engines.lustre.methods.simulation import simulate_randomly
@@ -19,6 +19,7 @@ from engines.lustre.solving.scheduler import Scheduler, Task
 Method = Callable[[Attempt, Context], None]
 
 _HEAD_START_SECONDS = 0.1
+_PACE_SECONDS = 2.0
 _CLOSING_SECONDS = 1.0
 _CLOSING_DEPTH = 20
 
@@ -30,11 +31,12 @@ class Member(NamedTuple):
 
 _MEMBERS = {
     Engine.AUTO: [
-        Member(prove_by_both, 2.0),
+        Member(prove_by_hhoudini, 2.0),
         Member(check_bounded),
         Member(prove_by_pdr, 1.5),
         Member(prove_by_induction, 0.5),
-        Member(simulate_randomly, 0.3),
+        Member(prove_by_houdini, 0.5),
+        Member(simulate_randomly, 0.8),
     ],
     Engine.SIMULATION: [Member(simulate_randomly)],
     Engine.BMC: [Member(check_bounded)],
@@ -55,6 +57,7 @@ class Portfolio:
         self._tasks: dict[Task, Method] = {}
         self._proofs_seen = 0
         self._closing = False
+        self._pace_mark: tuple[float, int] | None = None
         engine = attempt.problem.options.engine
         opening = self._add(Member(try_shallow if engine is Engine.AUTO else record_failing_step))
 
@@ -68,12 +71,16 @@ class Portfolio:
     def seconds(self) -> float:
         return sum(task.seconds for task in self._tasks)
 
-    def advance(self) -> bool:
+    def advance(self, seconds_left: float) -> bool:
         """React to what the tasks have found. Returns whether any has something left to do."""
         attempt = self.attempt
         if attempt.is_settled:
             self._stop_all_but(lambda task: task is attempt.finisher)
             return attempt.finisher is not None and not attempt.finisher.finished
+        if attempt.counterexample and self._is_hopeless(
+            attempt.counterexample.length, seconds_left
+        ):
+            return False
         if attempt.counterexample or attempt.surely_false:
             self._stop_all_but(lambda task: self._tasks[task] in _SEEKERS)
             if check_bounded not in self._tasks.values():
@@ -90,6 +97,16 @@ class Portfolio:
 
     def close(self) -> None:
         self._stop_all_but(lambda _: False)
+
+    def _is_hopeless(self, length: int, seconds_left: float) -> bool:
+        """Whether, at its present pace, BMC cannot get as deep as the known run in time."""
+        now, depth = self.seconds, self.attempt.clean_depth
+        then, earlier_depth = self._pace_mark = self._pace_mark or (now, depth)
+        if now - then < _PACE_SECONDS:
+            return False
+        self._pace_mark = now, depth
+        steps_per_second = max(1, depth - earlier_depth) / (now - then)
+        return length - 1 - depth > steps_per_second * seconds_left
 
     def _import_proofs(self) -> None:
         proved = self.attempt.problem.proved[self._proofs_seen :]
@@ -119,7 +136,7 @@ class Portfolio:
                 self._scheduler.stop(task)
 
 
-# These go on after a counterexample, to find a shorter one.
+# These go on once the property is known to be false, to find a shortest run.
 _SEEKERS = (check_bounded, simulate_randomly, try_shallow)
 
 

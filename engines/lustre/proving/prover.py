@@ -91,7 +91,7 @@ class _Prover:
         """A hard property makes way for those that wait, and gets a longer turn next time."""
         for portfolio, turn in list(self._open.items()):
             attempt = portfolio.attempt
-            if not portfolio.advance():
+            if not portfolio.advance(self._budget.remaining):
                 attempt.give_up(None)
             elif self._queue and portfolio.seconds > turn and not attempt.is_settled:
                 self._queue.append((attempt, 3 * turn))

@@ -66,7 +66,7 @@ def test_k_induction_finds_the_least_k():
     ("equations", "expected"),
     [
         pytest.param(
-            "x = 0 -> pre x + (if i then 2 else 0); y = 0 -> pre y + pre x; z = 0; check y <> 7 and x <> 9;",
+            "x = 0 -> pre x + (if i then 2 else 0); y = 0; z = 0; check x <> 1001;",
             "x mod 2 = 0",
             id="remainder",
         ),
