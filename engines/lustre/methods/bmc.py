@@ -43,11 +43,6 @@ class BoundedSearch:
 
 def _settings(cone: Cone) -> Settings:
     """z3's older simplex is twice as fast on long runs, but weak on anything beyond sums."""
-    import json
-    import os
-
-    if "SMT" in os.environ:
-        return json.loads(os.environ["SMT"])
     plain = cone.is_linear and not any(each.op in _ROUNDING for each in cone.operations)
     return {"arith.solver": 2, "relevancy": 0} if plain else {}
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
-
 from engines.lustre.certifying import conclude
 from engines.lustre.encoding.cone import Cone
 from engines.lustre.encoding.frames import equation_pattern
@@ -18,24 +15,27 @@ from engines.lustre.solving.solver import Answer
 from engines.lustre.system import Call
 
 _RELATION = "reachable"
+# Spacer loses all that it has learned when it is cut short.
+_PATIENCE_SECONDS = 1.5
 
 
 def prove_by_pdr(attempt: Attempt, context: Context) -> None:
     """Starts again when other methods have proved more invariants."""
     attempt.note(Engine.PDR, "had not finished")
+    context.task.patience = _PATIENCE_SECONDS
     while True:
         known = attempt.invariants
         _query(attempt, context, known)
-        if attempt.invariants is known or attempt.surely_false:
+        paused = context.task.was_paused()
+        if attempt.surely_false or (attempt.invariants is known and not paused):
             return
+        context.task.checkpoint()
         context.renew()
 
 
 def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
     cone = (attempt.wide_frames if known.facts else attempt.frames).cone
-    solver = HornSolver(
-        context, json.loads(os.environ.get("SPACER", "{}")), lambda: attempt.invariants is not known
-    )
+    solver = HornSolver(context, lambda: attempt.invariants is not known)
     answer = solver.query(_clauses(cone, attempt.goal, known))
     if answer is Answer.SAT:
         # To Spacer the result of an uninterpreted function is an input, which allows too much.
@@ -49,7 +49,7 @@ def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
             attempt.note(Engine.PDR, "its invariant cannot be written in Lustre")
         else:
             conclude(attempt, context, [*map(Fact, clauses), *known.facts], known.depth, Engine.PDR)
-    elif attempt.invariants is known:
+    elif not context.spoiled:
         attempt.note(Engine.PDR, "gave up" + ("" if cone.is_linear else " on nonlinear arithmetic"))
 
 

@@ -69,11 +69,13 @@ class Portfolio:
 
     @property
     def seconds(self) -> float:
-        return sum(task.seconds for task in self._tasks)
+        return sum(task.busy_seconds for task in self._tasks)
 
     def advance(self, seconds_left: float) -> bool:
         """React to what the tasks have found. Returns whether any has something left to do."""
         attempt = self.attempt
+        # Asked first, so that nothing is missed that a task found just before it ended.
+        was_idle = self._scheduler.is_idle(self._tasks)
         if attempt.is_settled:
             self._stop_all_but(lambda task: task is attempt.finisher)
             return attempt.finisher is not None and not attempt.finisher.finished
@@ -87,7 +89,7 @@ class Portfolio:
                 self._add(Member(check_bounded))
         else:
             self._import_proofs()
-        if not self._scheduler.is_idle(self._tasks):
+        if not (was_idle and self._scheduler.is_idle(self._tasks)):
             return True
         if attempt.result or self._closing:
             return False

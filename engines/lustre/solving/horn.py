@@ -38,16 +38,19 @@ Term: TypeAlias = Argument | Call | Value
 
 
 class HornSolver:
-    """`abandon` is asked now and then during the search, which ends as UNKNOWN if it says so."""
+    """`abandon` is asked now and then during the search, which ends as UNKNOWN if it says so.
 
-    def __init__(self, context: Context, settings: Settings, abandon: Callable[[], bool]) -> None:
+    So does a search of which one step outlasts the task's patience. The context is then spoiled.
+    """
+
+    def __init__(self, context: Context, abandon: Callable[[], bool]) -> None:
         self._context = context
         self._abandon = abandon
         z3 = context.z3
         self._handle: Handle = z3.mk_fixedpoint(context.handle)
         z3.fixedpoint_inc_ref(context.handle, self._handle)
         context.own(self._handle, z3.fixedpoint_dec_ref)
-        context.configure(z3.fixedpoint_set_params, self._handle, {**_SETTINGS, **settings})
+        context.configure(z3.fixedpoint_set_params, self._handle, _SETTINGS)
         self._callback = Callback(self._between_steps)
 
     def query(self, clauses: str) -> Answer:
@@ -62,7 +65,7 @@ class HornSolver:
         z3.fixedpoint_add_callback(
             context.handle, self._handle, None, None, self._callback, self._callback
         )
-        with context.task.inside_library(context.abort):
+        with context.task.inside_library(context.abort, pause=context.abort):
             answer = z3.fixedpoint_query(context.handle, self._handle, goal)
         try:
             context.raise_error()

@@ -28,7 +28,10 @@ class OutOfTime(Exception):
 
 
 class Task:
-    """One thread's work. `share` is its claim on the cores, relative to other tasks."""
+    """One thread's work. `share` is its claim on the cores, relative to other tasks.
+
+    A call into z3 may take `patience` seconds before it is cut short for another task's sake.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class Task:
         self._slice_end = 0.0
         self._thread: threading.Thread | None = None
         self._gate = threading.Semaphore(0)
-        self._patience = _FIRST_PATIENCE_SECONDS
+        self.patience = _FIRST_PATIENCE_SECONDS
         self._call_started = 0.0
         self._abort: Callable[[], None] | None = None
         self._pause: Callable[[], None] | None = None
@@ -58,7 +61,8 @@ class Task:
     @property
     def busy_seconds(self) -> float:
         """Like `seconds`, but with the long call that is in progress."""
-        return self.seconds + (time.monotonic() - self._call_started if self._abort else 0.0)
+        inside = self._abort is not None and self in self._scheduler._running
+        return self.seconds + (time.monotonic() - self._call_started if inside else 0.0)
 
     def checkpoint(self) -> None:
         """Let others run if it is their turn. Raises Stopped or OutOfTime."""
@@ -85,7 +89,7 @@ class Task:
         self._account()
         outer = self._limit
         self._limit = min(outer, self.seconds + seconds)
-        self._patience = _FIRST_PATIENCE_SECONDS
+        self.patience = _FIRST_PATIENCE_SECONDS
         try:
             yield
         except OutOfTime:
@@ -111,7 +115,7 @@ class Task:
     def was_paused(self) -> bool:
         """Whether the last call was cut short. The next gets longer, so that it can end."""
         if self._paused:
-            self._patience *= 1.6
+            self.patience *= 1.6
         return self._paused
 
     def _account(self) -> None:
@@ -201,7 +205,7 @@ class Scheduler:
         # z3 misses an interrupt that comes just before it starts, so each is sent repeatedly.
         if task.stopping and task._abort:
             task._abort()
-        elif task._pause and time.monotonic() - task._call_started > task._patience:
+        elif task._pause and time.monotonic() - task._call_started > task.patience:
             cost = task._cost + (time.monotonic() - task._call_started) / task.share
             overdue = any(other._cost < cost and other._ready() for other in self._waiting)
             if overdue or task._limit < math.inf:
@@ -229,6 +233,7 @@ class Scheduler:
     def _resume(self, task: Task) -> None:
         self._waiting.remove(task)
         self._running.append(task)
+        task._call_started = time.monotonic()
         if task._thread is None:
             task._thread = start_with_deep_stack(task._run)
         else:

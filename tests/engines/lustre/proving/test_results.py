@@ -17,7 +17,6 @@ from engines.lustre import (
 from tests.engines.lustre.proving.programs import (
     CAR,
     COUNTER,
-    PROVING_ENGINES,
     SQUARES,
     pigeonhole,
     report_on,
@@ -35,11 +34,11 @@ def invariants(result):
     return [each.text for each in result.proof.invariants]
 
 
-@pytest.mark.parametrize("engine", PROVING_ENGINES)
+@pytest.mark.parametrize("engine", LEARNERS)
 def test_only_the_needed_invariant_is_shown(engine):
     result = result_of(CAR, engine)
     (invariant,) = result.proof.invariants
-    assert invariant.text in ("speed >= 0", "speed > -1")
+    assert invariant.text == "speed >= 0"
     assert [span.line for span in invariant.spans] == [4]
     assert {check.kind: check.passed for check in result.proof.checks} == dict.fromkeys(
         CheckKind, True
