@@ -14,7 +14,9 @@ from gui.marks import Marks
 from gui.panel import Export
 from gui.pictures import Picture
 from gui.report import Section
-from gui.theme import Tone
+from gui.theme import Tone, theme
+
+_LEAST_BODY_HEIGHT = 140
 
 
 class Host(Protocol):
@@ -52,6 +54,13 @@ class View(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
 
+    def add_body(self, body: QWidget) -> None:
+        """The main widget. At a large scale the panel scrolls, rather than squeeze it."""
+        self._body = body
+        self.column.addWidget(body, 1)
+        theme().changed.connect(self._keep_body_tall)
+        self._keep_body_tall()
+
     def marks(self) -> Marks:
         return Marks()
 
@@ -70,8 +79,8 @@ class View(QWidget):
     def report_sections(self) -> Sequence[Section]:
         return ()
 
-    def set_presenting(self, presenting: bool) -> None:
-        pass
+    def _keep_body_tall(self) -> None:
+        self._body.setMinimumHeight(theme().pixels(_LEAST_BODY_HEIGHT))
 
 
 class Page(View):

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from engines.core import Diagnostic, Source
 from engines.lustre import DepthCleared, StageReached, Verdict
+from gui.icons import icon
 from gui.jobs.child import Failure
 from gui.lustre import jobs
 from gui.lustre.findings import Finding, Started
@@ -24,7 +25,7 @@ from gui.panel import Export
 from gui.pictures import Picture
 from gui.report import Section
 from gui.theme import Tone, theme
-from gui.widgets.controls import button, plain_tip, row
+from gui.widgets.controls import plain_tip, row
 from gui.widgets.tables import Cell, RowTable
 
 _HINT = (
@@ -38,6 +39,26 @@ _ROWS_AT_FIRST = 5
 _INTEREST = {Tone.BAD: 0, Tone.UNSURE: 1, Tone.NEUTRAL: 2}
 
 
+class _Tool(QToolButton):
+    """At a large scale only its icon shows, as in the toolbar."""
+
+    def __init__(self, icon_name: str, text: str, tip: str) -> None:
+        super().__init__()
+        self.setIcon(icon(icon_name))
+        self.setText(text)
+        self.setToolTip(plain_tip(tip))
+        theme().changed.connect(self._follow_scale)
+        self._follow_scale()
+
+    def _follow_scale(self) -> None:
+        styles = Qt.ToolButtonStyle
+        has_room = theme().scale <= 1.1
+        self.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if has_room else styles.ToolButtonIconOnly
+        )
+        self.setIconSize(QSize(16, 16) * theme().scale)
+
+
 class ProofPage(Page):
     simulation_wanted = Signal()
 
@@ -48,12 +69,13 @@ class ProofPage(Page):
         self.running = False
         self.table = RowTable("Properties", ("Status", "Property", "Result"))
         self.details = Details(host)
-        self.needed = QCheckBox("Needed equations")
-        self.needed.setToolTip(plain_tip("Highlight the equations that the proof needs"))
-        self._certify = button("Certificate…", lambda: host.export(self._certificate()))
-        self._simulate = button("Continue in Simulator", self.simulation_wanted.emit)
+        self.needed = _Tool("search", "Needed Equations", "Highlight what the proof needs")
+        self.needed.setCheckable(True)
+        self._certify = _Tool("export", "Certificate…", "Save the proofs for another solver")
+        self._simulate = _Tool("next", "Continue in Simulator", "Edit this run and go on")
         self._buttons = row(self.needed, self._certify, self._simulate)
         self._host = host
+        self._presenting = False
         self._positions: dict[str, int] = {}
         self._chosen_name: str | None = None
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
@@ -62,6 +84,8 @@ class ProofPage(Page):
         self._redraw.timeout.connect(self._refresh)
         self.table.row_chosen.connect(self._choose)
         self.table.row_activated.connect(self._choose)
+        self._certify.clicked.connect(self._export_certificate)
+        self._simulate.clicked.connect(self.simulation_wanted)
         self.needed.toggled.connect(self.marks_changed)
         self.details.marks_changed.connect(self.marks_changed)
         theme().changed.connect(self._fit_table)
@@ -147,7 +171,9 @@ class ProofPage(Page):
         return findings_sections(self.findings, self.programs, self.selected)
 
     def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
         self._buttons.setVisible(not presenting)
+        self._fit_table()
 
     def _lay_out(self) -> None:
         self.table.horizontalHeader().hide()
@@ -185,6 +211,7 @@ class ProofPage(Page):
             return round(rows * self.table.verticalHeader().defaultSectionSize()) + 2
 
         count = max(len(self.findings), 1)
+        self.table.setVisible(count > 1 or not self._presenting)
         self.table.setMinimumHeight(height(min(count, 2)))
         self.table.setMaximumHeight(height(count))
         first = height(count if count <= _ROWS_AT_FIRST else _ROWS_AT_FIRST - 0.5)
@@ -215,6 +242,9 @@ class ProofPage(Page):
         self.needed.setEnabled(proof is not None and proof.equations is not None)
         self._certify.setVisible(proof is not None)
         self._simulate.setVisible(bool(finding.run) and finding.verdict is not Verdict.UNKNOWN)
+
+    def _export_certificate(self) -> None:
+        self._host.export(self._certificate())
 
     def _certificate(self) -> Export:
         def write(path: Path) -> None:

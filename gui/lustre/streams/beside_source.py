@@ -44,7 +44,7 @@ def _notes(sheet: Sheet) -> list[Mark]:
         if count > 1:
             call = calls[shown[node]]
             end = call.body._replace(start=call.body.end - 1)
-            notes.append(Mark(end, Tone.NEUTRAL, f"values of {call.title}, line {call.span.line}"))
+            notes.append(Mark(end, Tone.NEUTRAL, f"as {call.title}, line {call.span.line}"))
     return notes
 
 

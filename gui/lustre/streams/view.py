@@ -53,7 +53,7 @@ class RunView(View):
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self.stepper.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.column.addWidget(row(self.switch, self.stepper))
-        self.column.addWidget(self._views, 1)
+        self.add_body(self._views)
         self.column.addWidget(self.caption)
         self._settle.timeout.connect(self._ask_why)
         self.switch.switched.connect(self._switch_view)
