@@ -52,6 +52,7 @@ class Builder:
         self.instances: list[Instance] = []
         self.errors: list[InputError] = []
         self.aliases: dict[str, Type | None] = {}
+        self.free_constants: dict[tuple[str, int, Type], Typed] = {}
         self.memories: dict[tuple[int, int, Expr], Var] = {}
         self.surroundings: dict[tuple[Expr, ...], Var] = {}
         self.applications: dict[Call, Var] = {}

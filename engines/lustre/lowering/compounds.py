@@ -94,7 +94,7 @@ def shared(frame: Frame, value: Typed) -> Typed:
 
 def _indexed(value: Typed, index: Typed, span: Span) -> tuple[Compound, Expr]:
     whole = value.type
-    if not isinstance(whole, Compound) or whole.kind == "record" or not whole.items:
+    if not isinstance(whole, Compound) or whole.kind == "record":
         raise InputError.at(span, f"type error: {whole.name} has no elements to index")
     require_type(INT, index.type, span, "an index")
     (position,) = index.exprs

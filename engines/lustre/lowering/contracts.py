@@ -32,7 +32,7 @@ class _Terms:
     def __init__(self) -> None:
         self.assumptions: list[_Term] = []
         self.guarantees: list[_Term] = []
-        self.modes: list[Expr] = []
+        self.modes: list[_Term] = []
         self._importing: list[str] = []
 
     def add_contract(self, frame: Frame, contract: tree.Contract) -> None:
@@ -66,7 +66,8 @@ class _Terms:
         (active,) = frame.scope.modes[mode.name.text,].exprs
         requires = [_term(frame, clause, PropertyKind.MODE).condition for clause in mode.requires]
         frame.define(active, frame.op(Op.AND, *requires))
-        self.modes.append(active)
+        reachable = f"reachable mode {mode.name.text}"
+        self.modes.append(_Term(reachable, active, PropertyKind.REACHABLE, mode.name.span))
         for clause in mode.ensures:
             name, condition, kind, span = _term(frame, clause, PropertyKind.MODE)
             name = clause.label or f"mode {mode.name.text}: {name}"
@@ -140,8 +141,15 @@ def lower_contract(
         else:
             here.constrain(here.op(Op.IMPLIES, premise, condition), ConstraintKind.GUARANTEE)
     if is_main and node.contract and terms.modes:
-        here = frame._replace(statement=node.contract.span)
-        here.claim("some mode is active", here.op(Op.OR, *terms.modes), PropertyKind.EXHAUSTIVE)
+        _claim_modes(frame._replace(statement=node.contract.span), terms.modes)
+
+
+def _claim_modes(frame: Frame, modes: list[_Term]) -> None:
+    """The modes cover every step, and none of them is dead."""
+    some_mode = frame.op(Op.OR, *(mode.condition for mode in modes))
+    frame.claim("some mode is active", some_mode, PropertyKind.EXHAUSTIVE)
+    for name, condition, kind, span in modes:
+        frame._replace(statement=span).claim(name, condition, kind)
 
 
 def _assumptions_hold(frame: Frame, node: tree.Node, terms: _Terms) -> Expr:

@@ -71,7 +71,11 @@ def _constant(frame: Frame, declared: tree.Constant) -> Typed:
     wanted = resolve(frame, declared.type) if declared.type else None
     if declared.value is None:
         assert wanted
-        return free_constant(frame, name, wanted)
+        # Every instance of a node sees the same value.
+        known, key = frame.builder.free_constants, (name.span.file, name.span.start, wanted)
+        if key not in known:
+            known[key] = free_constant(frame, name, wanted)
+        return known[key]
     value = expressions.lower_one(frame, declared.value)
     if not frame.is_rigid(value.exprs):
         raise InputError.at(declared.value.span, "a constant cannot depend on a stream")
@@ -127,8 +131,8 @@ def resolve(frame: Frame, syntax: tree.TypeSyntax) -> Type:
 
 def array_type(frame: Frame, item: Type, size: tree.Expression) -> Compound:
     length = fixed_integer(frame, size, "an array's size")
-    if length < 0:
-        raise InputError.at(size.span, "an array's size cannot be negative")
+    if length < 1:
+        raise InputError.at(size.span, "an array's size must be at least 1")
     return types.array(item, length, size.span)
 
 

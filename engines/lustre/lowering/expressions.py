@@ -8,6 +8,7 @@ from typing import Any
 from engines.core import InputError, NotSupported, Span, counted, did_you_mean
 from engines.lustre.lowering import arithmetic, calls, compounds, declarations
 from engines.lustre.lowering.builder import Typed
+from engines.lustre.lowering.folding import fold
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.syntax import tree
 from engines.lustre.system import Expr, Op, constant
@@ -82,6 +83,8 @@ def _binary(frame: Frame, part: tree.Binary) -> list[Typed]:
     chain = [part]
     while type(chain[-1].left) is tree.Binary:
         chain.append(chain[-1].left)
+    if frame.guarded and any(link.op == "==>" for link in chain):
+        frame = frame.unguarded()  # Its left side is a clock, which counts at every step.
     values = lower(frame, chain[-1].left)
     for link in reversed(chain):
         values = _with_right_side(frame, link, values)
@@ -139,7 +142,7 @@ def _conditional(frame: Frame, part: tree.Conditional) -> list[Typed]:
         )
         then = lower(_lazy_branch(here, condition) if rest.lazy else here, rest.then)
         branches.append((condition, then, rest.span))
-        here = _lazy_branch(here, here.op(Op.NOT, condition)) if rest.lazy else here
+        here = _lazy_branch(here, fold(Op.NOT, condition)) if rest.lazy else here
         rest = rest.otherwise
     values = lower(here, rest)
     for condition, then, span in reversed(branches):
@@ -148,7 +151,8 @@ def _conditional(frame: Frame, part: tree.Conditional) -> list[Typed]:
 
 
 def _lazy_branch(frame: Frame, condition: Expr) -> Frame:
-    clock = frame.named(frame.op(Op.AND, frame.clock, condition))
+    always = frame.unguarded()
+    clock = always.named(always.op(Op.AND, frame.clock, condition))
     return frame._replace(clock=clock, timeless=frame.timeless or LAZY_BRANCH)
 
 

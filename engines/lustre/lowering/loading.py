@@ -43,7 +43,8 @@ class Outline(NamedTuple):
 def load(source: Source, node: str | None = None, budget: Budget | None = None) -> Model:
     """The main nodes that have something to check. Raises InputError if none has.
 
-    They are `node`, or else those marked --%MAIN, or else those that no node calls.
+    They are `node` (or several, with commas), else those marked --%MAIN, else those that
+    no node calls.
     """
     budget = budget or Budget()
     known = catalogue(parse(source, budget))
@@ -81,10 +82,12 @@ def outline(source: Source, budget: Budget | None = None) -> Outline:
 
 def _main_nodes(known: Catalogue, source: Source, chosen: str | None) -> list[tree.Node]:
     if chosen is not None:
-        if chosen not in known.nodes:
-            hint = did_you_mean(chosen, known.nodes)
-            raise InputError.at(source.name, f"there is no node '{chosen}'{hint}")
-        return [known.nodes[chosen]]
+        names = dict.fromkeys(name.strip() for name in chosen.split(","))
+        for name in names:
+            if name not in known.nodes:
+                hint = did_you_mean(name, known.nodes)
+                raise InputError.at(source.name, f"there is no node '{name}'{hint}")
+        return [known.nodes[name] for name in names]
     if not known.nodes:
         raise InputError.at(source.name, "this file has no node")
     marked = [node for node in known.nodes.values() if node.body and node.body.is_main]
@@ -197,15 +200,16 @@ def _with_output_property(
 ) -> list[System]:
     """With no property annotated, a lone Boolean output is the property, as in Loustrini.
 
-    Kind 2 and JKind check nothing then. So where the node is only a guess and the program is
-    plainly theirs, no claim is put in its author's mouth.
+    Kind 2 and JKind check nothing then. So unless the node was named, no claim is read into
+    a program that is plainly theirs, or into a library with no evident main node.
     """
     *others, system = systems
     node = known.nodes[system.node]
     kinds = {claim.kind for each in systems for claim in each.properties}
     if kinds - {PropertyKind.RANGE} or not node.body or not _lone_boolean(system, node):
         return list(systems)
-    if not (chosen or node.body.is_main or known.plain):
+    is_evident = not others or system.node == next(reversed(known.nodes))
+    if not (chosen or node.body.is_main or (known.plain and is_evident)):
         return list(systems)
     name, span = node.outputs[0].name
     claim = Property(name, name, PropertyKind.OUTPUT, span)

@@ -53,12 +53,9 @@ def instantiate(
         inputs = _free_inputs(frame, node)
     else:
         inputs = _passed_inputs(frame, node, arguments)
-    body = frame._replace(
-        scope=Scope(frame.scope), timeless="a function" if node.kind == "function" else None
-    )
     outputs = [declarations.declare(frame, each, Role.OUTPUT) for each in node.outputs]
     if node.body:
-        _lower_body(body, node, node.body)
+        _lower_body(frame._replace(scope=Scope(frame.scope)), node, node.body)
     else:
         _leave_open(frame, node, inputs, outputs)
     contracts.lower_contract(frame, node, inputs, outputs)
@@ -89,7 +86,7 @@ def _enter(caller: Frame, node: tree.Node, call: Span, is_main: bool) -> Frame:
         scope=Scope(declarations.outermost(caller)),
         instance=len(builder.instances) - 1,
         prefix=prefix,
-        timeless=None,
+        timeless="a function" if node.kind == "function" else None,
         callers=(*caller.callers, name),
     )
 

@@ -14,8 +14,8 @@ from engines.core import Budget, Diagnostic, Grammar, InputError, Source, read_s
 from engines.lustre.syntax import tree
 from engines.lustre.syntax.declaration_builder import DeclarationBuilder
 from engines.lustre.syntax.expression_builder import of_kind
+from engines.lustre.syntax.mistakes import syntax_error
 from engines.lustre.syntax.tokens import Token, tokenize
-from engines.lustre.syntax.unsupported import unsupported_feature
 
 _GRAMMAR = Grammar(
     Path(__file__).with_name("lustre.lark"),
@@ -48,6 +48,8 @@ _SIGNS_AFTER = {
 }
 _MACHINE_CAST = re.compile(r"u?int(8|16|32|64)")
 _TOKENS_PER_POLL = 2048
+# Room for 10,000 levels of `else if`, each of which leaves five parts open.
+MAX_OPEN_PARTS = 52_000
 
 
 def parse(source: Source, budget: Budget) -> tree.Program:
@@ -96,9 +98,13 @@ def _parse_file(source: Source, budget: Budget, warnings: list[Diagnostic]) -> l
         try:
             declarations = parser.feed_token(Token(kind, text, span))
         except UnexpectedToken as problem:
-            raise _syntax_error(tokens, at, problem) from None
+            # The table's own list also has what could follow in other contexts.
+            problem.expected = parser.accepts()
+            raise syntax_error(_GRAMMAR, tokens, at, problem) from None
         if at % _TOKENS_PER_POLL == 0:
             budget.check()
+            if len(parser.parser_state.value_stack) > MAX_OPEN_PARTS:
+                raise InputError.at(span, "this is nested too deeply")
     return list(declarations)
 
 
@@ -114,40 +120,3 @@ def _is_keyword(
     if after.text == "(" and keyword != "CHECK" and (word in nodes or keyword == "MACHINE_CAST"):
         return False
     return after.text in _SIGNS_AFTER.get(word, _OPERAND_SIGNS)
-
-
-def _syntax_error(tokens: Sequence[Token], at: int, problem: Any) -> InputError:
-    token, before = tokens[at], tokens[at - 1]
-    if feature := unsupported_feature(tokens, at):
-        return feature
-    if problem.token.type == "SIGN":
-        return InputError.at(token.span, _stray_sign(token.text))
-    if token.text == "=" and before.text in ("=", "!"):
-        message = "syntax error: compare with '=' and '<>'"
-        return InputError.at(before.span.through(token.span), message)
-    if "SEMICOLON" in problem.expected and at and before.span.line < token.span.line:
-        return InputError.at(before.span, f"syntax error: expected ';' after '{before.text}'")
-    explained = _GRAMMAR.explain(token.span.source, problem)
-    if "expected '" not in str(explained) and (hint := _hint(problem.expected)):
-        return InputError.at(token.span, f"{explained.diagnostics[0].message}; {hint}")
-    return explained
-
-
-def _stray_sign(sign: str) -> str:
-    if sign == '"':
-        return "this quoted text is never closed"
-    if sign.isalpha() or sign == "\ufffd":
-        return "a name may hold only ASCII letters, digits and '_'"
-    shown = f"'{sign}'" if sign.isprintable() else f"U+{ord(sign[0]):04X}"
-    return f"syntax error: unexpected character {shown}"
-
-
-def _hint(expected: Container[str]) -> str:
-    """Words for the places where too many tokens could follow to list them."""
-    if "PRE" in expected:
-        return "expected an expression"
-    if "SUBRANGE" in expected:
-        return "expected a type"
-    if "ASSERT" in expected:
-        return "expected an equation or 'tel'"
-    return "expected a declaration such as 'node'" if "NODE" in expected else ""

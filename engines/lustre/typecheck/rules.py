@@ -17,6 +17,15 @@ _OPERANDS = {
     **dict.fromkeys(("!", "&&", "||", "lsh", "rsh", "++", "[high:low]"), _MACHINE),
 }
 
+# By the operator, and by whether it was given a Boolean.
+_HINTS = {
+    ("not", False): "; 'not' binds tightly, so write not (a = b)",
+    ("!", True): "; write 'not'",
+    ("&&", True): "; write 'and'",
+    ("||", True): "; write 'or'",
+    **{(order, True): "; for a < b < c, write a < b and b < c" for order in ("<", "<=")},
+}
+
 
 def operand_type(operator: str, found: Type, span: Span) -> Scalar:
     """The operand's type without its subrange, if the operator takes it."""
@@ -24,7 +33,7 @@ def operand_type(operator: str, found: Type, span: Span) -> Scalar:
     if isinstance(found, Scalar) and _is(wanted, found):
         return found.base
     shown = operator if " " in operator else f"'{operator}'"
-    hint = "; 'not' binds tightly, so write not (a = b)" if operator == "not" else ""
+    hint = _HINTS.get((operator, found.name == "bool"), "")
     raise InputError.at(span, f"type error: {shown} needs {wanted}, but this is {found.name}{hint}")
 
 

@@ -9,6 +9,7 @@ from engines.core import InputError, Span
 from engines.lustre.system import Sort
 
 MAX_SCALARS = 50_000
+MAX_TYPE_DEPTH = 50
 
 
 class Scalar(NamedTuple):
@@ -24,6 +25,10 @@ class Scalar(NamedTuple):
     @property
     def size(self) -> int:
         return 1
+
+    @property
+    def depth(self) -> int:
+        return 0
 
     @property
     def signed(self) -> bool:
@@ -47,6 +52,7 @@ class Compound(NamedTuple):
     items: tuple[Type, ...]
     fields: tuple[str, ...]
     size: int
+    depth: int
 
     def part(self, position: int) -> slice:
         """Where an item's scalars lie in the row."""
@@ -92,25 +98,28 @@ def enumeration(labels: Sequence[str]) -> Scalar:
 
 
 def array(item: Type, length: int, span: Span) -> Compound:
-    size = _within_limit(max(item.size, 1) * length, span) and item.size * length
-    return Compound(f"{item.name}^{length}", "array", (item,) * length, (), size)
+    measures = _measures([item], span, copies=length)
+    return Compound(f"{item.name}^{length}", "array", (item,) * length, (), *measures)
 
 
 def record(fields: Mapping[str, Type], span: Span) -> Compound:
     name = "struct { " + "; ".join(f"{name}: {each.name}" for name, each in fields.items()) + " }"
-    size = _within_limit(sum(each.size for each in fields.values()), span)
-    return Compound(name, "record", tuple(fields.values()), tuple(fields), size)
+    items = tuple(fields.values())
+    return Compound(name, "record", items, tuple(fields), *_measures(items, span))
 
 
 def tuple_of(items: Sequence[Type], span: Span) -> Compound:
-    size = _within_limit(sum(item.size for item in items), span)
-    return Compound(f"[{', '.join(item.name for item in items)}]", "tuple", tuple(items), (), size)
+    name = f"[{', '.join(item.name for item in items)}]"
+    return Compound(name, "tuple", tuple(items), (), *_measures(items, span))
 
 
-def _within_limit(size: int, span: Span) -> int:
+def _measures(items: Sequence[Type], span: Span, copies: int = 1) -> tuple[int, int]:
+    size, depth = copies * sum(item.size for item in items), 1 + max(item.depth for item in items)
     if size > MAX_SCALARS:
         raise InputError.at(span, f"this holds more than the limit of {MAX_SCALARS:,} values")
-    return size
+    if depth > MAX_TYPE_DEPTH:
+        raise InputError.at(span, f"this type nests deeper than the limit of {MAX_TYPE_DEPTH}")
+    return size, depth
 
 
 def compatible(one: Type, other: Type) -> bool:

@@ -1,0 +1,43 @@
+"""Shorthands for the tests of the language: text in, streams or an error out."""
+
+import pytest
+
+from engines import lustre
+from engines.core import InputError, Source
+
+
+def source(text):
+    return Source("test.lus", text)
+
+
+def system_of(text, node=None):
+    return lustre.load_node(source(text), node).systems[0]
+
+
+def run(text, steps=None, **inputs):
+    """The trace for inputs given as lists, or for so many steps with default inputs."""
+    length = steps or max(map(len, inputs.values()), default=1)
+    rows = [{name: values[step] for name, values in inputs.items()} for step in range(length)]
+    return lustre.replay(system_of(text), rows)
+
+
+def stream(expression, kind="int", steps=1, before=""):
+    """The values of one expression."""
+    text = f"{before} node top() returns (y: {kind}); let y = {expression}; tel"
+    return run(text, steps).streams()["y"]
+
+
+def verdicts(text, node=None):
+    report = lustre.prove(lustre.load(source(text), node), lustre.ProofOptions(cores=1))
+    return {result.claim.name: str(result.verdict) for result in report.properties}
+
+
+def refusal(text, node=None):
+    with pytest.raises(InputError) as caught:
+        lustre.load(source(text), node)
+    return caught.value
+
+
+def marked(text):
+    """The text without its marks «...», and the offset of what they enclose."""
+    return text.replace("«", "").replace("»", ""), text.index("«"), text.index("»") - 1

@@ -1,0 +1,58 @@
+"""The corpus: the probes of where the tools differ, and other people's files."""
+
+import pytest
+
+from engines import lustre
+from engines.core import InputError, NotSupported, read_source
+from tests.benchmarks.lustre_cases import cases
+
+# Kind 2's answer holds, except for these.
+OWN_READINGS = {
+    # div and mod are Euclidean on literals too.
+    "div_const_both_neg": "valid",
+    "div_const_neg_dividend": "valid",
+    "div_const_truncates": "falsified",
+    "div_const_vs_var": "valid",
+    "div_euclid_const": "valid",
+    # The other tools' spellings are accepted.
+    "array_out_of_bounds": "falsified",
+    "array_out_of_bounds_default": "falsified",
+    "array_out_of_bounds_last": "falsified",
+    "cast_floor": "valid",
+    "real_literal_dot": "valid",
+    "real_literal_forms": "valid",
+    "no_annotation": "falsified",
+}
+
+
+def answer(path):
+    try:
+        model = lustre.load(read_source(path))
+    except InputError:
+        return "error", None
+    report = lustre.prove(model, lustre.ProofOptions(cores=1))
+    lengths = [each.counterexample.length for each in report.properties if each.counterexample]
+    return str(report.verdict), min(lengths, default=None)
+
+
+def test_the_probes(corpus):
+    rows = (corpus / "lustre" / "probes.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    for name, kind2, length, *_ in (row.split("\t") for row in rows):
+        verdict, shortest = answer(corpus / "lustre" / "probes" / name)
+        assert verdict == OWN_READINGS.get(name.removesuffix(".lus"), kind2), name
+        if verdict == kind2 == "falsified":
+            assert shortest == int(length), name
+
+
+@pytest.mark.usefixtures("corpus")
+def test_kind2s_suite_is_read_or_refused_for_a_stated_reason():
+    for case in cases("kind2/"):
+        try:
+            lustre.load(read_source(case.path))
+        except NotSupported as problem:
+            assert problem.diagnostics[0].span, case.file
+        except InputError as problem:
+            stated = "nothing to check" in str(problem) or "has no equation" in str(problem)
+            assert case.verdict == "error" or stated, str(problem)
+        else:
+            assert case.verdict != "error", case.file
