@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from engines.core import Diagnostic, Source
 from engines.lustre import DepthCleared, StageReached, Verdict
-from gui.icons import icon
 from gui.jobs.child import Failure
 from gui.lustre import jobs
 from gui.lustre.findings import Finding, Started
 from gui.lustre.page import Host, Page, Statement, holds_cursor
 from gui.lustre.proof.details import Details
 from gui.lustre.proof.report import findings_sections
+from gui.lustre.proof.tool_row import ToolRow
 from gui.lustre.runs import Program
 from gui.lustre.wording import overall, short_name, status_of, summary_of
 from gui.marks import Mark, Marks
@@ -25,7 +25,6 @@ from gui.panel import Export
 from gui.pictures import Picture
 from gui.report import Section
 from gui.theme import Tone, theme
-from gui.widgets.controls import plain_tip, row
 from gui.widgets.tables import Cell, RowTable
 
 _HINT = (
@@ -39,26 +38,6 @@ _ROWS_AT_FIRST = 5
 _INTEREST = {Tone.BAD: 0, Tone.UNSURE: 1, Tone.NEUTRAL: 2}
 
 
-class _Tool(QToolButton):
-    """At a large scale only its icon shows, as in the toolbar."""
-
-    def __init__(self, icon_name: str, text: str, tip: str) -> None:
-        super().__init__()
-        self.setIcon(icon(icon_name))
-        self.setText(text)
-        self.setToolTip(plain_tip(tip))
-        theme().changed.connect(self._follow_scale)
-        self._follow_scale()
-
-    def _follow_scale(self) -> None:
-        styles = Qt.ToolButtonStyle
-        has_room = theme().scale <= 1.1
-        self.setToolButtonStyle(
-            styles.ToolButtonTextBesideIcon if has_room else styles.ToolButtonIconOnly
-        )
-        self.setIconSize(QSize(16, 16) * theme().scale)
-
-
 class ProofPage(Page):
     simulation_wanted = Signal()
 
@@ -69,11 +48,12 @@ class ProofPage(Page):
         self.running = False
         self.table = RowTable("Properties", ("Status", "Property", "Result"))
         self.details = Details(host)
-        self.needed = _Tool("search", "Needed Equations", "Highlight what the proof needs")
+        self._tools = ToolRow(self.details.tabs)
+        add = self._tools.add_tool
+        self.needed = add("search", "Needed Equations", "Highlight what the proof needs")
         self.needed.setCheckable(True)
-        self._certify = _Tool("export", "Certificate…", "Save the proofs for another solver")
-        self._simulate = _Tool("next", "Continue in Simulator", "Edit this run and go on")
-        self._buttons = row(self.needed, self._certify, self._simulate)
+        self._certify = add("export", "Certificate…", "Save the proofs for another solver")
+        self._simulate = add("next", "Continue in Simulator", "Edit this run and go on")
         self._host = host
         self._presenting = False
         self._positions: dict[str, int] = {}
@@ -172,15 +152,16 @@ class ProofPage(Page):
 
     def set_presenting(self, presenting: bool) -> None:
         self._presenting = presenting
-        self._buttons.setVisible(not presenting)
         self._fit_table()
+        if selected := self.selected:
+            self._offer_buttons(selected)
 
     def _lay_out(self) -> None:
         self.table.horizontalHeader().hide()
         lower = QWidget()
         column = QVBoxLayout(lower)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(row(self.details.tabs, None, self._buttons))
+        column.addWidget(self._tools)
         column.addWidget(self.details, 1)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.addWidget(self.table)
@@ -237,11 +218,11 @@ class ProofPage(Page):
         self.changed.emit()
 
     def _offer_buttons(self, finding: Finding) -> None:
-        proof = finding.proof
+        proof, run = finding.proof, finding.run
         self.needed.setVisible(proof is not None)
         self.needed.setEnabled(proof is not None and proof.equations is not None)
-        self._certify.setVisible(proof is not None)
-        self._simulate.setVisible(bool(finding.run) and finding.verdict is not Verdict.UNKNOWN)
+        self._certify.setVisible(proof is not None and not self._presenting)
+        self._simulate.setVisible(run is not None and not run.hypothetical)
 
     def _export_certificate(self) -> None:
         self._host.export(self._certificate())

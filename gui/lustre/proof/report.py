@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from engines.core import Span
+from engines.core import Span, counted
 from engines.lustre import Proof, Verdict
 from gui.lustre.findings import Finding
 from gui.lustre.proof.facts import facts_of
@@ -19,6 +19,7 @@ from gui.lustre.wording import short_name, status_of, summary_of
 from gui.report import Listing, Section, Table
 
 _MOST_IN_DETAIL = 20
+_MOST_CELLS = 1500
 
 
 def findings_sections(
@@ -30,12 +31,18 @@ def findings_sections(
         for each in findings
     ]
     sections: list[Section] = [Table("Properties", ("Property", "Line", "Status", "Result"), rows)]
+    cells = left_out = 0
     for position, finding in enumerate(findings):
-        if position < _MOST_IN_DETAIL or finding is selected:
-            sections += _details(finding, programs[finding.node])
-    if len(findings) > _MOST_IN_DETAIL:
-        remark = f"Details are given for the first {_MOST_IN_DETAIL} and for the selected one."
-        sections.append(Table("Other properties", (), [("Note", remark)]))
+        program = programs[finding.node]
+        cells += len(program.streams) * finding.run.length if finding.run else 0
+        if finding is selected or (position < _MOST_IN_DETAIL and cells <= _MOST_CELLS):
+            sections += _details(finding, program)
+        else:
+            left_out += 1
+    if left_out:
+        remark = "To get the details of one, select it before exporting the report."
+        title = f"Details of {counted(left_out, 'property', 'properties')} are left out"
+        sections.append(Table(title, (), [("Note", remark)]))
     return sections
 
 

@@ -11,6 +11,7 @@ from gui.lustre.streams.sheet import Sheet
 from gui.marks import Mark, Marks
 from gui.theme import Tone
 
+_LONGEST_NAME = 12
 _LONGEST_VALUES = 40
 _NAME = re.compile(r"[\w~!]+")
 
@@ -58,7 +59,8 @@ def _note(sheet: Sheet, positions: Sequence[int]) -> Mark | None:
     if not values.strip(", "):
         return None
     values = values if len(values) <= _LONGEST_VALUES else f"{values[:_LONGEST_VALUES]}…"
-    text = f"{first.label} = {values}" if first.declared and len(positions) == 1 else values
+    is_named = first.declared and len(positions) == 1 and len(first.label) <= _LONGEST_NAME
+    text = f"{first.label} = {values}" if is_named else values
     if not any(sheet.breaks_claim(position, sheet.step) for position in positions):
         return Mark(first.span, Tone.ACCENT, text)
     if sheet.run.hypothetical:

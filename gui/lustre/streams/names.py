@@ -29,7 +29,7 @@ def paint_name(painter: QPainter, sheet: Sheet, row: Row, area: QRectF, colours:
     painter.setFont(drawing_font(bold=row.stream is None))
     painter.setPen(colours.text)
     metrics = QFontMetricsF(painter.font())
-    label = metrics.elidedText(row.label, Qt.TextElideMode.ElideRight, room.width() + 2)
+    label = metrics.elidedText(row.label, Qt.TextElideMode.ElideMiddle, room.width() + 2)
     painter.drawText(room.adjusted(0, 0, _MARGIN, 0), middle, label)
     if row.stream is None:
         centre = QPointF(room.left() - 9, area.center().y())

@@ -21,6 +21,7 @@ from gui.lustre.wording import listed
 from gui.marks import Marks
 from gui.panel import Export
 from gui.pictures import Picture
+from gui.preloading import preload
 from gui.report import Section, Table
 from gui.widgets.controls import label, row
 from gui.widgets.stepper import Stepper
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _RUN_FORMATS = {".csv": "CSV table", ".vcd": "VCD waveforms"}
 # While an arrow key is held down, no cell on the way is explained.
 _SETTLE_MILLISECONDS = 60
+_PRELOAD_MILLISECONDS = 400
 
 
 class RunView(View):
@@ -64,6 +66,7 @@ class RunView(View):
     def show_run(self, title: str, program: Program, run: Run, focus: str | None = None) -> None:
         """With `focus`, the run is about that stream, and starts at its last step."""
         self.title = title
+        QTimer.singleShot(_PRELOAD_MILLISECONDS, self, partial(preload, "pyqtgraph"))
         self.sheet.show(program, run, focus)
         self.caption.setText(self._hint)
         if focus:
