@@ -151,6 +151,8 @@ class RowTable(QTableView):
             QApplication.clipboard().setText("\t".join(self.row_texts(before)))
         else:
             super().keyPressEvent(event)
+            if self.current_row is None and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+                self.selectRow(self.currentIndex().row())  # Qt selects only if it can move.
             if self.current_row not in (before, None):
                 self.row_chosen.emit(self.current_row)
 
