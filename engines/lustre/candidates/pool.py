@@ -47,9 +47,9 @@ class Pool:
             run = self._runs.run(_STEPS_ON, samples[0])
             samples += [sample[: len(values)] for sample in run.samples]
         table = SampleTable(samples)
-        return self.drop(
-            [fact for fact, clause in self.live.items() if not table.satisfies(clause)]
-        )
+        refuted = [fact for fact, clause in self.live.items() if not table.satisfies(clause)]
+        # A model that refutes nothing is one that z3 got wrong, and asking again would not end.
+        return self.drop(refuted or list(self.live))
 
     def drop(self, facts: list[Fact]) -> list[Fact]:
         for fact in facts:

@@ -37,7 +37,7 @@ def conclude(
     usual_share, task.share = task.share, _FINISHING_SHARE
     reduction = Reduction(attempt.goal, facts)
     if not reduction.minimal:
-        reduction.run(context, attempt.wide_frames, depth)
+        reduction.run(context, attempt.wide_frames, depth, problem.budget.remaining)
     certificate = Certificate(problem.network, reduction.facts, depth)
     checks = certificate.recheck(context)
     if checks is None:

@@ -24,24 +24,25 @@ class Reduction:
         self.supports: dict[Fact, list[Fact]] = {}
         self.minimal = not others
 
-    def run(self, context: Context, frames: Frames, depth: int) -> None:
-        if self.minimal:
-            return
+    def run(self, context: Context, frames: Frames, depth: int, seconds_left: float) -> None:
+        """Leaves most of the time that is left for the re-check."""
         with Unrolling(context, frames, depth + 1, from_start=False) as solver:
             graph = SupportGraph(solver, self.facts[0])
             traced = False
-            with context.task.at_most(_SECONDS_TO_TRACE):
-                traced = self._trace(graph)
+            with context.task.at_most(min(_SECONDS_TO_TRACE, seconds_left / 4)):
+                traced = self._trace(graph, self.facts)
             if traced:
-                with context.task.at_most(_SECONDS_TO_PRUNE):
+                with context.task.at_most(min(_SECONDS_TO_PRUNE, seconds_left / 8)):
+                    before = self.facts
                     self._prune(graph)
-                    self.facts = _with_equalities(self.facts)
-                    graph.supports = {}
-                    self.minimal = self._trace(graph)
+                    self.minimal = True
+                    if (tidied := _with_equalities(self.facts)) != before:
+                        graph.supports = {}
+                        self._trace(graph, tidied)
 
-    def _trace(self, graph: SupportGraph) -> bool:
+    def _trace(self, graph: SupportGraph, facts: list[Fact]) -> bool:
         while fact := graph.first_unsupported():
-            if graph.find_support(fact, self.facts) is not Answer.UNSAT:
+            if graph.find_support(fact, facts) is not Answer.UNSAT:
                 return False
         self._adopt(graph)
         return True

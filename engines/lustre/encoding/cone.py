@@ -73,7 +73,7 @@ class Network:
         state = {leaf.name for root in roots for leaf in leaves(root) if isinstance(leaf, Pre)}
         pending = list(reached)
         while pending:
-            read, remembered = self._reads_of(pending.pop())
+            read, remembered = self.reads(pending.pop())
             state.update(remembered)
             new = [name for name in read if name not in reached]
             reached.update(dict.fromkeys(new))
@@ -101,7 +101,8 @@ class Network:
                 best[target.name] = min(known, variables[alias], key=_remoteness)
         return best
 
-    def _reads_of(self, name: str) -> tuple[list[str], list[str]]:
+    def reads(self, name: str) -> tuple[list[str], list[str]]:
+        """All that the variable's equation reads, and what it reads under `pre`."""
         if name not in self._reads:
             expr = self.definition(name) or FALSE
             remembered = [leaf.name for leaf in leaves(expr) if isinstance(leaf, Pre)]
@@ -126,6 +127,7 @@ class Cone:
     ) -> None:
         self.network = network
         self.constraints = constraints
+        self._state_names = state
         self.variables = {name: network.system.variables[name] for name in order}
         self.state = [self.variables[name].var for name in order if name in state]
         self.equations = {name: expr for name in order if (expr := network.definition(name))}
@@ -156,6 +158,19 @@ class Cone:
     @cached_property
     def is_linear(self) -> bool:
         return not any(map(_is_nonlinear, self.operations))
+
+    def has_state_for(self, names: Iterable[str]) -> bool:
+        """Whether these variables could join the cone without adding to its state."""
+        pending = [name for name in names if name not in self.variables]
+        seen = set(pending)
+        while pending:
+            read, remembered = self.network.reads(pending.pop())
+            if not self._state_names.issuperset(remembered):
+                return False
+            new = [name for name in read if name not in self.variables and name not in seen]
+            seen.update(new)
+            pending += new
+        return True
 
     def covers(self, names: Iterable[str]) -> bool:
         return all(name in self.variables for name in names)

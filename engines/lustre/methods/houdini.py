@@ -12,18 +12,20 @@ from engines.lustre.solving.solver import Answer
 
 
 def prove_by_houdini(attempt: Attempt, context: Context) -> None:
-    """If the goal drops out, what is left is shared with the other methods."""
+    """What it keeps is shared with the other methods and properties, even if the goal drops out."""
     for lesson in lessons(attempt, context, Engine.HOUDINI):
         if not _reach_fixpoint(lesson):
             attempt.note(Engine.HOUDINI, "the solver gave up on the induction step")
             return
         lesson.reach(StageKind.KEPT)
+        kept = lesson.pool.strongest()
+        attempt.problem.proved.append(([*kept, *lesson.known.facts], lesson.known.depth))
         if lesson.has_goal:
-            lesson.conclude(lesson.pool.strongest())
+            lesson.conclude(kept)
         else:
             proved = counted(len(lesson.pool.live), "invariant")
             attempt.note(Engine.HOUDINI, f"{proved} proved, but not enough")
-            attempt.share(lesson.pool.strongest())
+            attempt.catch_up()
 
 
 def _reach_fixpoint(lesson: Lesson) -> bool:

@@ -14,7 +14,7 @@ from engines.lustre.certifying import conclude
 from engines.lustre.encoding.frames import Unrolling
 from engines.lustre.encoding.terms import Fact, all_of
 from engines.lustre.methods.simulation import Explorer
-from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.attempt import Attempt, Invariants
 from engines.lustre.proving.results import Engine, Stage, StageKind
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer
@@ -26,13 +26,17 @@ _MOST_SAMPLES = 4000
 
 @dataclass
 class Lesson:
-    """One pool, with the goal in it, on its way from guesses to invariants."""
+    """One pool, with the goal in it, on its way from guesses to invariants.
+
+    What other methods had proved when it began is `known`, and assumed.
+    """
 
     attempt: Attempt
     context: Context
     engine: Engine
     number: int
     pool: Pool
+    known: Invariants
     rounds: int = 0
 
     @property
@@ -48,11 +52,13 @@ class Lesson:
         self.attempt.reach(Stage(self.engine, self.number, kind, left, round_))
 
     def conclude(self, facts: list[Fact]) -> None:
-        conclude(self.attempt, self.context, facts, 1, self.engine, self.number)
+        facts = [*facts, *self.known.facts]
+        conclude(self.attempt, self.context, facts, self.known.depth, self.engine, self.number)
 
     def unroll(self, steps: int, from_start: bool) -> Unrolling:
         """A solver whose last step the pool watches."""
         solver = Unrolling(self.context, self.attempt.wide_frames, steps, from_start)
+        solver.require(all_of(fact.at(0) for fact in self.known.facts))
         self.pool.watch(solver, steps - 1)
         return solver
 
@@ -81,7 +87,14 @@ def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Less
         clauses |= as_facts(
             (each for each in miner.found if each != clauses[attempt.goal]), streams
         )
-        lesson = Lesson(attempt, context, engine, number, Pool(streams, explorer.runs, clauses))
+        lesson = Lesson(
+            attempt,
+            context,
+            engine,
+            number,
+            Pool(streams, explorer.runs, clauses),
+            attempt.invariants,
+        )
         lesson.reach(StageKind.CANDIDATES, miner.guessed)
         lesson.reach(StageKind.SIMULATED)
         if not _keep_initially_true(lesson):

@@ -35,7 +35,12 @@ def prove_by_pdr(attempt: Attempt, context: Context) -> None:
 
 def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
     cone = (attempt.wide_frames if known.facts else attempt.frames).cone
-    solver = HornSolver(context, lambda: attempt.invariants is not known)
+    task = context.task
+    # Each search gets as long as all before it, so that new invariants cannot keep it restarting.
+    earliest_restart = 2 * task.seconds
+    solver = HornSolver(
+        context, lambda: attempt.invariants is not known and task.seconds > earliest_restart
+    )
     answer = solver.query(_clauses(cone, attempt.goal, known))
     if answer is Answer.SAT:
         # To Spacer the result of an uninterpreted function is an input, which allows too much.

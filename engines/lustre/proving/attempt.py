@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -56,6 +56,7 @@ class Attempt:
         self.result: PropertyResult | None = None
         self.finisher: Task | None = None
         self._tell = tell
+        self._proofs_seen = 0
         self._lock = threading.RLock()
         self._stages: list[Stage] = []
         self._efforts: dict[Engine, str] = {}
@@ -69,7 +70,7 @@ class Attempt:
     @cached_property
     def companions(self) -> list[Fact]:
         """The other properties about the same state, which may serve as invariants."""
-        return self.problem.companions(self.goal)
+        return self.problem.companions(self.goal, self.frames.cone)
 
     @cached_property
     def wide_frames(self) -> Frames:
@@ -89,16 +90,19 @@ class Attempt:
         found = self.counterexample
         return found.shortest if found else (self.result or self.finisher) is not None
 
-    def share(self, facts: Iterable[Fact], depth: int = 1) -> None:
-        """Add proved invariants, unless they are about streams that this property ignores."""
-        facts = list(facts)
-        if not all(self.wide_frames.cone.covers(fact.names) for fact in facts):
-            return
+    def catch_up(self) -> None:
+        """Adopt the invariants proved since, except those about streams outside the cone."""
         with self._lock:
-            known = {fact.pattern for fact in self.invariants.facts}
-            if new := [fact for fact in facts if fact.pattern not in known]:
-                deepest = max(depth, self.invariants.depth)
-                self.invariants = Invariants((*self.invariants.facts, *new), deepest)
+            proofs = self.problem.proved[self._proofs_seen :]
+            self._proofs_seen += len(proofs)
+            for facts, depth in proofs:
+                if not all(self.wide_frames.cone.covers(fact.names) for fact in facts):
+                    continue
+                known = {fact.pattern: fact for fact in self.invariants.facts}
+                merged = {fact.pattern: fact for fact in facts} | known
+                if len(merged) > len(known):
+                    deepest = max(depth, self.invariants.depth)
+                    self.invariants = Invariants(tuple(merged.values()), deepest)
 
     def note(self, engine: Engine, outcome: str) -> None:
         self._efforts[engine] = outcome

@@ -13,7 +13,7 @@ from engines.lustre.methods.simulation import simulate_randomly
 from engines.lustre.methods.spacer import prove_by_pdr
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine
-from engines.lustre.solving.context import Context, ContextPool
+from engines.lustre.solving.context import Context, ContextPool, SolverError
 from engines.lustre.solving.scheduler import Scheduler, Task
 
 Method = Callable[[Attempt, Context], None]
@@ -25,26 +25,29 @@ _CLOSING_DEPTH = 20
 
 
 class Member(NamedTuple):
+    engine: Engine
     method: Method
     share: float = 1.0
 
 
+_SIMULATION = Member(Engine.SIMULATION, simulate_randomly, 0.8)
+_BMC = Member(Engine.BMC, check_bounded)
+_INDUCTION = Member(Engine.K_INDUCTION, prove_by_induction, 0.5)
+_HOUDINI = Member(Engine.HOUDINI, prove_by_houdini, 0.5)
+_H_HOUDINI = Member(Engine.H_HOUDINI, prove_by_hhoudini, 2.0)
+_PDR = Member(Engine.PDR, prove_by_pdr, 1.5)
+
 _MEMBERS = {
-    Engine.AUTO: [
-        Member(prove_by_hhoudini, 2.0),
-        Member(check_bounded),
-        Member(prove_by_pdr, 1.5),
-        Member(prove_by_induction, 0.5),
-        Member(prove_by_houdini, 0.5),
-        Member(simulate_randomly, 0.8),
-    ],
-    Engine.SIMULATION: [Member(simulate_randomly)],
-    Engine.BMC: [Member(check_bounded)],
-    Engine.K_INDUCTION: [Member(check_bounded), Member(prove_by_induction)],
-    Engine.HOUDINI: [Member(prove_by_houdini)],
-    Engine.H_HOUDINI: [Member(prove_by_hhoudini)],
-    Engine.PDR: [Member(prove_by_pdr)],
+    Engine.AUTO: [_H_HOUDINI, _BMC, _PDR, _SIMULATION, _INDUCTION, _HOUDINI],
+    Engine.SIMULATION: [_SIMULATION],
+    Engine.BMC: [_BMC],
+    Engine.K_INDUCTION: [_BMC, _INDUCTION],
+    Engine.HOUDINI: [_HOUDINI],
+    Engine.H_HOUDINI: [_H_HOUDINI],
+    Engine.PDR: [_PDR],
 }
+# These go on once the property is known to be false, to find a shortest run.
+_SEEKERS = (check_bounded, simulate_randomly, try_shallow)
 
 
 class Portfolio:
@@ -55,11 +58,12 @@ class Portfolio:
         self._scheduler = scheduler
         self._contexts = contexts
         self._tasks: dict[Task, Method] = {}
-        self._proofs_seen = 0
         self._closing = False
         self._pace_mark: tuple[float, int] | None = None
+        attempt.catch_up()
         engine = attempt.problem.options.engine
-        opening = self._add(Member(try_shallow if engine is Engine.AUTO else record_failing_step))
+        first = try_shallow if engine is Engine.AUTO else record_failing_step
+        opening = self._add(Member(Engine.K_INDUCTION, first))
 
         def may_start() -> bool:
             return opening.finished or opening.busy_seconds > _HEAD_START_SECONDS
@@ -86,15 +90,15 @@ class Portfolio:
         if attempt.counterexample or attempt.surely_false:
             self._stop_all_but(lambda task: self._tasks[task] in _SEEKERS)
             if check_bounded not in self._tasks.values():
-                self._add(Member(check_bounded))
+                self._add(_BMC)
         else:
-            self._import_proofs()
+            attempt.catch_up()
         if not (was_idle and self._scheduler.is_idle(self._tasks)):
             return True
         if attempt.result or self._closing:
             return False
         self._closing = True
-        self._add(Member(_explain))
+        self._add(Member(Engine.BMC, _explain))
         return True
 
     def close(self) -> None:
@@ -110,18 +114,16 @@ class Portfolio:
         steps_per_second = max(1, depth - earlier_depth) / (now - then)
         return length - 1 - depth > steps_per_second * seconds_left
 
-    def _import_proofs(self) -> None:
-        proved = self.attempt.problem.proved[self._proofs_seen :]
-        self._proofs_seen += len(proved)
-        for facts, depth in proved:
-            self.attempt.share(facts, depth)
-
     def _add(self, member: Member, ready: Callable[[], bool] = lambda: True) -> Task:
         attempt = self.attempt
 
         def work(task: Task) -> None:
             with self._contexts.lend(task) as context:
-                member.method(attempt, context)
+                try:
+                    member.method(attempt, context)
+                except SolverError as problem:
+                    context.spoiled = True
+                    attempt.note(member.engine, f"z3 failed: {problem}")
 
         def is_wanted() -> bool:
             return ready() and (
@@ -136,10 +138,6 @@ class Portfolio:
         for task in self._tasks:
             if not task.stopping and not is_spared(task):
                 self._scheduler.stop(task)
-
-
-# These go on once the property is known to be false, to find a shortest run.
-_SEEKERS = (check_bounded, simulate_randomly, try_shallow)
 
 
 def _explain(attempt: Attempt, context: Context) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import islice
 
-from engines.core import Diagnostic
-from engines.lustre.encoding.cone import Network
+from engines.core import Budget, Diagnostic
+from engines.lustre.encoding.cone import Cone, Network
 from engines.lustre.encoding.formulas import negated
 from engines.lustre.encoding.terms import Fact
 from engines.lustre.proving.results import ProofOptions
@@ -18,9 +18,10 @@ _MOST_CONSIDERED = 200
 class Problem:
     """A goal is what must always hold for its property to be proved, or to be unreachable."""
 
-    def __init__(self, system: System, options: ProofOptions) -> None:
+    def __init__(self, system: System, options: ProofOptions, budget: Budget) -> None:
         self.system = system
         self.options = options
+        self.budget = budget
         self.network = Network(system)
         self.goals: dict[str, Fact] = {}
         self._hoped_for: list[Fact] = []
@@ -31,19 +32,13 @@ class Problem:
             else:
                 self.goals[claim.name] = Fact(stream)
                 self._hoped_for.append(self.goals[claim.name])
-        # Each proof's facts and depth, in the order in which they were found.
+        # Sets of facts that are inductive over some depth, in the order they were found.
         self.proved: list[tuple[list[Fact], int]] = []
         self.vacuity: Diagnostic | None = None
         self.vacuity_is_known = False
-        self._states: dict[Fact, frozenset[str]] = {}
 
-    def companions(self, goal: Fact) -> list[Fact]:
-        """Other goals that need no state beyond this one's."""
+    def companions(self, goal: Fact, cone: Cone) -> list[Fact]:
+        """Other goals that need no state beyond that of this one's cone."""
         others = (each for each in self._hoped_for[:_MOST_CONSIDERED] if each is not goal)
-        related = (each for each in others if each.names and self._state(each) <= self._state(goal))
+        related = (each for each in others if each.names and cone.has_state_for(each.names))
         return list(islice(related, _MOST_COMPANIONS))
-
-    def _state(self, goal: Fact) -> frozenset[str]:
-        if goal not in self._states:
-            self._states[goal] = frozenset(var.name for var in self.network.cone([goal.expr]).state)
-        return self._states[goal]

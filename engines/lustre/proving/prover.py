@@ -54,7 +54,7 @@ class _Prover:
         self._scheduler = Scheduler(options.cores or available_cores())
         self._contexts = ContextPool()
         self._events: deque[ProofEvent] = deque()
-        problems = [Problem(system, options) for system in model.systems]
+        problems = [Problem(system, options, budget) for system in model.systems]
         self._attempts = [
             Attempt(problem, claim, self._tell)
             for problem in problems

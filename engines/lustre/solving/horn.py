@@ -83,7 +83,7 @@ class HornSolver:
         try:
             context.raise_error()
             return self._read(formula)
-        except SolverError:
+        except (SolverError, RecursionError):
             return None
 
     def _between_steps(self, _state: object) -> None:

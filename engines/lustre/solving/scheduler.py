@@ -13,8 +13,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from engines.core import start_with_deep_stack
-
+# z3 recurses, and macOS gives a thread little. Windows charges for all of it, used or not.
+_STACK_BYTES = 32 * 2**20
 _SLICE_SECONDS = 0.02
 _FIRST_PATIENCE_SECONDS = 0.2
 
@@ -235,7 +235,10 @@ class Scheduler:
         self._running.append(task)
         task._call_started = time.monotonic()
         if task._thread is None:
-            task._thread = start_with_deep_stack(task._run)
+            task._thread = threading.Thread(target=task._run, daemon=True)
+            usual = threading.stack_size(_STACK_BYTES)
+            task._thread.start()
+            threading.stack_size(usual)
         else:
             task._gate.release()
 
