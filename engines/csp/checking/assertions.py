@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import gc
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from engines.core import Budget, InputError, NotSupported, OutOfBudget, StopReason, counted
+from engines.core import Budget, InputError, NotSupported, OutOfBudget, StopReason
 from engines.csp.binding.terms import Assertion, Term
 from engines.csp.checking import explaining
 from engines.csp.checking.claims import Claims, Refutation
@@ -20,6 +21,7 @@ from engines.csp.semantics.machine import Semantics, faults_located
 from engines.csp.semantics.moves import TooManyEvents
 from engines.csp.specification import Specification
 
+_SLOW_TO_FREE = 200_000
 _LONGEST_NAME = 40
 _BEHAVIOURS = {
     "T": "trace",
@@ -40,15 +42,21 @@ def check(
     started = budget.elapsed
     meter = Meter(budget, min(max_states, MAX_STATES))
     result = CheckResult(assertion.text, assertion.line, Verdict.UNKNOWN, "")
-    try:
-        with _transient_semantics(specification) as semantics, faults_located(assertion.process):
-            result = _decided(result, assertion, Claims(System(semantics), meter, method))
-    except OutOfBudget as stop:
-        result = _stopped(result, stop.reason, meter)
-    except MemoryError:
-        result = _stopped(result, StopReason.MEMORY, meter)
-    except InputError as problem:
-        result = _in_error(result, problem, "No verdict")
+    semantics = Semantics(specification.evaluator)
+    with _garbage_collection_paused():
+        try:
+            with faults_located(assertion.process):
+                result = _decided(result, assertion, Claims(System(semantics), meter, method))
+        except OutOfBudget as stop:
+            result = _stopped(result, stop.reason, meter)
+            if stop.reason is StopReason.CANCELLED and semantics.size > _SLOW_TO_FREE:
+                _free_later(semantics, stop)
+                semantics = Semantics(specification.evaluator)
+        except MemoryError:
+            result = _stopped(result, StopReason.MEMORY, meter)
+        except InputError as problem:
+            result = _in_error(result, problem, "No verdict")
+        semantics.forget()
     return replace(
         result,
         states=meter.states,
@@ -59,16 +67,28 @@ def check(
 
 
 @contextmanager
-def _transient_semantics(specification: Specification) -> Iterator[Semantics]:
+def _garbage_collection_paused() -> Iterator[None]:
     """A search makes millions of lasting objects; looking for garbage would double its time."""
-    semantics, collecting = Semantics(specification.evaluator), gc.isenabled()
+    collecting = gc.isenabled()
     gc.disable()
     try:
-        yield semantics
+        yield
     finally:
-        semantics.forget()
         if collecting:
             gc.enable()
+
+
+def _free_later(semantics: Semantics, stop: OutOfBudget) -> None:
+    """Freeing a long search takes seconds, and someone is waiting for its answer.
+
+    The traceback of `stop` holds the search.
+    """
+    # Make its objects old, or the next collection would visit them all.
+    gc.freeze()
+    gc.unfreeze()
+    timer = threading.Timer(1.0, lambda _held: semantics.forget(), [stop])
+    timer.daemon = True
+    timer.start()
 
 
 def _decided(result: CheckResult, assertion: Assertion, claims: Claims) -> CheckResult:
@@ -139,7 +159,7 @@ def _name(term: Term, role: str) -> str:
 
 
 def _stopped(result: CheckResult, reason: StopReason, meter: Meter) -> CheckResult:
-    sentence = f"No verdict after {counted(meter.states, 'state')}, because {reason.phrase}."
+    sentence = f"No verdict after {meter.progress}, because {reason.phrase}."
     return replace(result, sentence=sentence, stop_reason=reason)
 
 

@@ -75,21 +75,21 @@ class Claims:
     def _refinement(self, start: State, specification: Term, model: str) -> Refutation | None:
         demand = Demand.NOTHING if model == "T" else Demand.AN_ACCEPTANCE
         first = self.system.semantics.initial(specification)
-        observer = NormalForm(self.system, first, demand, model == "FD", self.meter.poll)
+        observer = NormalForm(self.system, first, demand, model == "FD", self.meter)
         return self._refute(start, observer)
 
     def _determinism(self, start: State, model: str) -> Refutation | None:
         """Three ways, each exact where it answers, and each dearer than the last."""
-        system, poll, calm = self.system, self.meter.poll, model == "FD"
+        system, meter, calm = self.system, self.meter, model == "FD"
         if not self._search(start, Observer(Demand.NO_AMBIGUITY, forbids_divergence=False)):
             return None
         try:
-            observer: Observer = Representatives(system, start, calm, poll)
+            observer: Observer = Representatives(system, start, calm, meter)
             return self._refute(start, observer, Flaw.NONDETERMINISM)
         except NoStableState:
             if calm:
                 return self._refute(start, Observer(Demand.NOTHING, forbids_divergence=True))
-        observer = Determinised(system, start, Demand.AN_ACCEPTANCE, calm, poll)
+        observer = Determinised(system, start, Demand.AN_ACCEPTANCE, calm, meter)
         return self._refute(start, observer, Flaw.NONDETERMINISM)
 
     def _has_trace(self, start: State, events: Term, model: str) -> Refutation | None:

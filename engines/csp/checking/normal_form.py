@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from engines.csp.checking.cycles import diverging
 from engines.csp.checking.hastening import Hastener
 from engines.csp.checking.observers import FINISHED, FORBIDDEN, Demand, Observer, acceptance_of
+from engines.csp.checking.searching import Meter
 from engines.csp.checking.system import TAU, TICK, State, System
 
 
@@ -24,10 +25,10 @@ class NormalForm(Observer):
         start: State,
         demand: Demand,
         forbids_divergence: bool,
-        poll: Callable[[], None],
+        meter: Meter,
     ) -> None:
         super().__init__(demand, forbids_divergence)
-        self._system, self._poll = system, poll
+        self._system, self._meter = system, meter
         self._hastened = Hastener(system).hastened
         self._members: list[tuple[State, ...]] = []
         self._nodes: dict[frozenset[State], int] = {}
@@ -63,7 +64,7 @@ class NormalForm(Observer):
         found = dict.fromkeys([acceptance_of(self._labels(state)) for state in members])
         least: list[frozenset[int]] = []
         for acceptance in sorted([offer for offer in found if offer is not None], key=len):
-            self._poll()
+            self._meter.poll()
             if not any(smaller <= acceptance for smaller in least):
                 least.append(acceptance)
         return least
@@ -76,7 +77,7 @@ class NormalForm(Observer):
     def _targets(self, state: State, label: int) -> Sequence[State]:
         table = self._tables.get(state)
         if table is None:
-            self._poll()
+            self._meter.count_observer_state()
             table = self._tables[state] = {}
             moves = self._system.fixed_moves(state)
             if moves is None:
@@ -99,6 +100,7 @@ class NormalForm(Observer):
         silent: dict[int, list[int]] = {}
         next_loop_check = 64
         for number, state in enumerate(members):
+            self._meter.poll()
             for target in map(self._hastened, self._targets(state, TAU)):
                 if target not in numbers:
                     numbers[target] = len(members)
@@ -114,7 +116,7 @@ class NormalForm(Observer):
         return node
 
     def _diverges(self, silent: dict[int, list[int]]) -> bool:
-        return self.forbids_divergence and bool(diverging(silent, self._poll))
+        return self.forbids_divergence and bool(diverging(silent, self._meter.poll))
 
 
 class Determinised(NormalForm):

@@ -7,9 +7,10 @@ as they are first needed.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
+from engines.csp.checking.searching import Meter
 from engines.csp.checking.system import TAU, TICK, Move, State, System
 
 FORBIDDEN = -1
@@ -114,10 +115,10 @@ class Representatives(Observer):
     follows_trace = True
 
     def __init__(
-        self, system: System, start: State, forbids_divergence: bool, poll: Callable[[], None]
+        self, system: System, start: State, forbids_divergence: bool, meter: Meter
     ) -> None:
         super().__init__(Demand.AN_ACCEPTANCE, forbids_divergence)
-        self._system, self._poll = system, poll
+        self._system, self._meter = system, meter
         self._nodes: dict[State, int] = {}
         self._moves: list[dict[int, State]] = []
         self.start = self._settle(start)
@@ -136,7 +137,7 @@ class Representatives(Observer):
         while pending:
             state = pending.pop() if len(seen) < _LONGEST_DIVE else pending.popleft()
             if state not in self._nodes:
-                self._poll()
+                self._meter.count_observer_state()
                 moves = self._system.moves(state)
                 offered = acceptance_of([label for label, _ in moves])
                 if offered is None:

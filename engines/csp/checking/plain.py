@@ -29,6 +29,10 @@ class PlainSearch:
     def waiting(self) -> int:
         return len(self._pairs) - self.expanded
 
+    @property
+    def next_state(self) -> State:
+        return self._pairs[self.expanded][0]
+
     def advance(self) -> Violation | None:
         """Expand the next state."""
         number = self.expanded

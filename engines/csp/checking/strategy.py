@@ -30,10 +30,8 @@ def search(
     meter.transitions, meter.compiled = 0, False
     may_compile = method != "plain"
     while plain.waiting:
-        if may_compile and (
-            method == "compiled"
-            or (meter.transitions >= _WORTH_COMPILING and plain.waiting >= _WIDE_FRONTIER)
-        ):
+        large = meter.transitions >= _WORTH_COMPILING and plain.waiting >= _WIDE_FRONTIER
+        if may_compile and (large or method == "compiled") and system.operands(plain.next_state):
             try:
                 return _search_compiled(system, start, observer, meter)
             except NotCompilable:
@@ -46,8 +44,6 @@ def search(
 def _search_compiled(
     system: System, start: State, observer: Observer, meter: Meter
 ) -> Violation | None:
-    if not system.operands(start):
-        raise NotCompilable
     from engines.csp.checking.compiled.frontier import FrontierSearch
 
     meter.compiled = True

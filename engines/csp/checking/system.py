@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
@@ -95,6 +95,15 @@ class System:
         while isinstance(inner, Hiding | Renaming):
             inner = inner.body
         return state.operands if isinstance(inner, Parallel) else ()
+
+    def operator(self, state: State) -> Hashable:
+        """All that the state is, apart from its `operands`."""
+        if isinstance(state, Parallel):
+            return state.rule
+        if isinstance(state, Hiding):
+            return state.alphabet
+        assert isinstance(state, Renaming)
+        return state.relation, state.term
 
     def with_operands(self, state: State, operands: Sequence[State]) -> State:
         if isinstance(state, Parallel):

@@ -35,6 +35,11 @@ class Component:
     def expand(self, number: int) -> int:
         """Add a state's moves, and say how many they are."""
         moves = self._moves(self.states[number])
+        self.add_moves(number, moves)
+        self._unexpanded.remove(number)
+        return len(moves)
+
+    def add_moves(self, number: int, moves: Sequence[Move]) -> None:
         for label, target in moves:
             self.alphabet[label] = None
             if target not in self._numbers:
@@ -44,10 +49,8 @@ class Component:
         self.sources.extend([number] * len(moves))
         self._labels.extend([label for label, _ in moves])
         self.targets.extend([self._numbers[target] for _, target in moves])
-        self._unexpanded.remove(number)
         self.version += 1
         self._by_label = None
-        return len(moves)
 
     def labelled(self, labels: Integers) -> tuple[Integers, Integers]:
         """Each transition with one of these labels, after the position of its label."""

@@ -8,9 +8,9 @@ from engines.core import InputError
 from engines.csp.checking.compiled.arrays import Growing, Integers
 from engines.csp.checking.compiled.layout import Layout
 from engines.csp.checking.compiled.loops import SilentMoves
-from engines.csp.checking.compiled.network import Network
 from engines.csp.checking.compiled.numbering import Keys, Numbering
 from engines.csp.checking.compiled.observing import BatchObserver
+from engines.csp.checking.compiled.opening import network_of
 from engines.csp.checking.compiled.successors import Successors, Transitions
 from engines.csp.checking.observers import FORBIDDEN, Observer
 from engines.csp.checking.results import Flaw
@@ -22,6 +22,9 @@ _BATCH_WORDS = 2**17
 _LEAST_BATCH = 32
 # The tables may hold so many transitions more than the search has met.
 _TABLE_ALLOWANCE = 200_000
+# When many levels have fewer states than this on average, the plain search is faster.
+_NARROW_LEVEL = 4
+_LEVEL_ALLOWANCE = 1000
 _NODE = -1  # The observer's node is the last field of a packed state.
 
 
@@ -34,7 +37,7 @@ class FrontierSearch:
     def __init__(self, system: System, start: State, observer: Observer, meter: Meter) -> None:
         self._observer, self._meter = observer, meter
         poll = meter.poll
-        self._network = Network(system, start, poll)
+        self._network = network_of(system, start, poll)
         self._successors = Successors(self._network, poll)
         self._watcher = BatchObserver(observer, poll)
         self._silent = SilentMoves(poll)
@@ -50,8 +53,11 @@ class FrontierSearch:
 
     def run(self) -> Violation | None:
         """Raises NotCompilable."""
-        next_loop_check = 1
+        next_loop_check, levels = 1, 0
         while self._expanded < len(self._states):
+            levels += 1
+            if levels > _LEVEL_ALLOWANCE + self._expanded // _NARROW_LEVEL:
+                raise NotCompilable
             level_end = len(self._states)
             if violation := self._grow_components(self._states.between(self._expanded, level_end)):
                 return violation

@@ -12,6 +12,7 @@ from engines.csp.checking.compiled.numbering import Keys
 
 WORD_BITS = 63  # The sign bit is left alone.
 _MOST_SPARE_BITS = 8
+_ROOMY_BITS = 20
 
 
 class Field(NamedTuple):
@@ -21,14 +22,19 @@ class Field(NamedTuple):
 
 
 class Layout:
-    """Room for fields with so many values each. Bits left over let the fields grow."""
+    """Room for fields with so many values each.
+
+    Bits left over let the fields grow, above all the last, which grows for longest.
+    """
 
     def __init__(self, sizes: Sequence[int]) -> None:
         needed = [max(1, (size - 1).bit_length()) for size in sizes]
         self.fields = _place(needed)
         self.width = self.fields[-1].word + 1
-        for spare in range(1, _MOST_SPARE_BITS + 1):
-            roomier = _place([bits + spare for bits in needed])
+        wishes = [(0, last) for last in range(needed[-1], _ROOMY_BITS)]
+        wishes += [(spare, max(needed[-1], _ROOMY_BITS)) for spare in range(_MOST_SPARE_BITS)]
+        for spare, last in wishes:
+            roomier = _place([*(bits + spare for bits in needed[:-1]), last])
             if roomier[-1].word < self.width:
                 self.fields = roomier
 

@@ -18,25 +18,32 @@ Rule: TypeAlias = tuple[tuple[int, int], ...]
 Rules: TypeAlias = dict[int, list[Rule]]
 
 _MOST_RULES = 200_000
-# A part that has terminated says so with a move that changes nothing.
-_ENDED = -1
+# Labels below 0 are the network's own. A part that has terminated says so with a move that
+# changes nothing.
+ENDED = -1
 
 
 class _Operator(NamedTuple):
     """A parallel has a `flag`: a component that notes when the whole of it has terminated."""
 
     state: State
-    operands: list[_Operator | int]
+    operands: list[Part]
     flag: int | None
+
+
+Part: TypeAlias = _Operator | int  # A number is a component's position.
 
 
 class Network:
     def __init__(self, system: System, start: State, poll: Callable[[], None]) -> None:
         self._system, self._poll = system, poll
         self.components: list[Component] = []
-        self._root = self._split(start)
+        self._root = self._build(start)
 
-    def _split(self, state: State) -> _Operator | int:
+    def _build(self, start: State) -> Part:
+        return self._split(start)
+
+    def _split(self, state: State) -> Part:
         operands = [self._split(operand) for operand in self._system.operands(state)]
         if not operands:
             return self._add(Component(state, self._own_moves))
@@ -50,19 +57,20 @@ class Network:
 
     def _own_moves(self, state: State) -> Sequence[Move]:
         if state is TERMINATED:
-            return [(_ENDED, state)]
+            return [(ENDED, state)]
         return self._system.moves_alone(state)
 
     def _flag_moves(self, state: State) -> Sequence[Move]:
-        return [(_ENDED if state is TERMINATED else TICK, TERMINATED)]
+        return [(ENDED if state is TERMINATED else TICK, TERMINATED)]
 
     def rules(self) -> Rules:
         """The rules for the labels that the components have shown so far."""
-        rules = self._rules_of(self._root)
-        rules.pop(_ENDED, None)
-        return rules
+        return {label: rules for label, rules in self._all_rules().items() if label != ENDED}
 
-    def _rules_of(self, part: _Operator | int) -> Rules:
+    def _all_rules(self) -> Rules:
+        return self._rules_of(self._root)
+
+    def _rules_of(self, part: Part) -> Rules:
         if isinstance(part, int):
             return {label: [((part, label),)] for label in self.components[part].alphabet}
         self._poll()
@@ -83,23 +91,22 @@ class Network:
             return {label: rules for label, rules in operands[0].items() if label <= TICK}
         silent = [operand.get(label, []) for operand in operands for label in (TAU, TICK)]
         rules: Rules = {TAU: list(chain.from_iterable(silent))}
-        if all(_ENDED in operand for operand in operands):
-            ended = [operand[_ENDED] for operand in operands]
+        if all(ENDED in operand for operand in operands):
+            ended = [operand[ENDED] for operand in operands]
             rules[TICK] = _joined([*ended, [((flag, TICK),)]])
-            rules[_ENDED] = [((flag, _ENDED),)]
+            rules[ENDED] = [((flag, ENDED),)]
         return rules
 
     def state_of(self, numbers: Sequence[int]) -> State:
         """The process in which each component is in its numbered state."""
+        return self._rebuild(self._root, numbers)
 
-        def rebuild(part: _Operator | int) -> State:
-            if isinstance(part, int):
-                return self.components[part].states[numbers[part]]
-            operands = [rebuild(operand) for operand in part.operands]
-            ended = operands[0] is TERMINATED if part.flag is None else numbers[part.flag]
-            return TERMINATED if ended else self._system.with_operands(part.state, operands)
-
-        return rebuild(self._root)
+    def _rebuild(self, part: Part, numbers: Sequence[int]) -> State:
+        if isinstance(part, int):
+            return self.components[part].states[numbers[part]]
+        operands = [self._rebuild(operand, numbers) for operand in part.operands]
+        ended = operands[0] is TERMINATED if part.flag is None else numbers[part.flag]
+        return TERMINATED if ended else self._system.with_operands(part.state, operands)
 
 
 def _joined(choices: Sequence[Sequence[Rule]]) -> list[Rule]:

@@ -80,8 +80,8 @@ class Numbering:
         return mixed.view(np.int64)
 
     def _make_room(self, more: int) -> None:
-        if 3 * len(self) + 2 * more > len(self._slots):
-            self.rehash(6 * len(self) + 2 * more)
+        if 2 * (len(self) + more) > len(self._slots):
+            self.rehash(4 * (len(self) + more))
 
     def rehash(self, room: int) -> None:
         """Put the stored keys, which all differ, into a table with at least so many slots."""

@@ -56,7 +56,12 @@ class _Team:
             position: components[position].labelled(table[:, column])
             for column, position in enumerate(positions, 1)
         }
-        ranked = sorted(positions, key=lambda at: len(matches[at][0]) / len(components[at].states))
+        # A label of the network's own only guards the move, and narrows nothing.
+        choices = {
+            position: (own < 0, len(matches[position][0]) / len(components[position].states))
+            for position, own in zip(positions, rows[0][1:], strict=True)
+        }
+        ranked = sorted(positions, key=choices.__getitem__)
         self._leader, *self._followers = (
             self._member(position, components[position], *matches[position], position == ranked[0])
             for position in ranked
