@@ -42,6 +42,7 @@ class Canvas(QAbstractScrollArea):
         super().__init__()
         self.zoom = 1.0
         self.drawing_size = QSizeF()
+        self._followed: QRectF | None = None
         self._pressed_at: QPointF | None = None
         self._dragged_to: QPointF | None = None
         self.setAccessibleName(name)
@@ -91,6 +92,8 @@ class Canvas(QAbstractScrollArea):
         self.bring(point, self._middle())
 
     def ensure_visible(self, area: QRectF) -> None:
+        """If the view then shrinks, as when a banner appears, the area stays in it."""
+        self._followed = area
         if not self.visible_area().contains(area):
             self.centre_on(area.center())
 
@@ -131,8 +134,11 @@ class Canvas(QAbstractScrollArea):
             painter.restore()
             self.paint_overlay(painter)
 
-    def resizeEvent(self, _event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        before = QRectF(self.to_drawing(QPointF()), QSizeF(event.oldSize()) / self.magnification)
         self._update_scroll_bars()
+        if self._followed is not None and before.contains(self._followed.center()):
+            self.ensure_visible(self._followed)
 
     def scrollContentsBy(self, _dx: int, _dy: int) -> None:
         self.viewport().update()
