@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 import threading
+from functools import cache
 from importlib import import_module
 
 
-def preload(module: str) -> None:
-    """Only for a module that makes no QObject while it is imported."""
-    if module not in sys.modules:
-        threading.Thread(target=import_module, args=(module,), name=f"import {module}").start()
+@cache
+def preload(module: str) -> threading.Thread:
+    """Only for a module that makes no QObject on import. The thread lives until it is loaded."""
+    thread = threading.Thread(target=import_module, args=(module,), name=f"import {module}")
+    thread.start()
+    return thread

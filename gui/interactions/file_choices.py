@@ -54,9 +54,10 @@ class FileChoices(QObject):
     def find(self) -> None:
         finder, own = self._finder(), self._panel.document.name
         self.own_part, self.files = finder.part_of(own), finder.group(own)
+        saved = next((name for name in (own, *self.files.values()) if Path(name).is_absolute()), "")
         for part, box in self.boxes.items():
             chosen = self.files.get(part, "")
-            nearby = [] if part is self.own_part else finder.candidates(part, own)
+            nearby = [] if part is self.own_part else finder.candidates(part, saved)
             box.clear()
             for name in sorted({*nearby, chosen} - {""}):
                 box.addItem(Path(name).name, name)

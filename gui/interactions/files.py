@@ -83,7 +83,11 @@ class Finder:
         raw = part is Part.TRACE and is_raw_log(own)
         if raw:
             self._find(files, Part.MAPPING, own)
-        self._find(files, Part.MODEL, (raw and files.get(Part.MAPPING)) or own)
+        # A log's words are in its mapping; a mapping that was never saved has no folder.
+        for guide in (raw and files.get(Part.MAPPING), own, files.get(Part.TRACE)):
+            if guide and os.path.isabs(guide):
+                self._find(files, Part.MODEL, guide)
+                break
         model = files.get(Part.MODEL)
         if model:
             usual = self._recall(model)

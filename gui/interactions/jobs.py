@@ -96,7 +96,7 @@ def explore(
         tuple(explorer.choices()),
         tuple(Lane.of(log, context.budget) for log in trace.logs),
         trace.text(),
-        model.settings.timed or any(model.signature.messages.values()),
+        model.signature.timed or any(model.signature.messages.values()),
         refusal,
     )
 

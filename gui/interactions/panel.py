@@ -141,6 +141,7 @@ class TracesPanel(Panel):
         tab, needed = self._pages.index(self.mapping), has_log or page is self.mapping
         if self.tabs.isTabVisible(tab) != needed:  # Qt drops a pending layout on a needless call.
             self.tabs.setTabVisible(tab, needed)
+            self.tabs.updateGeometry()
 
     def _show_page_state(self) -> None:
         page = self.page

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from array import array
+import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from engines.core import Budget, Diagnostic, Source, Span
 from engines.interactions import (
+    Action,
     Analysis,
     Choice,
     Diagram,
@@ -19,18 +19,18 @@ from engines.interactions import (
 )
 from gui.interactions.files import Part
 
-_LONGEST_EVENT = 120
-_POLL_EVENTS = 8192
+_PAGE_EVENTS = 256
+_EVENTS_MEASURED = 500
 
 
 @dataclass(frozen=True)
 class Lane:
-    """One log. Event i reads as text number `codes[i]`; all the texts are one string."""
+    """One log. Its values stay pickled, a page at a time, until an event of the page is shown."""
 
     name: str
+    labels: Sequence[tuple[Action, ...]]
     codes: Sequence[int]
-    texts: str
-    text_starts: Sequence[int]
+    pages: Sequence[bytes]
     widest: int
     lines: Sequence[int]
     starts: Sequence[int]
@@ -39,21 +39,15 @@ class Lane:
 
     @classmethod
     def of(cls, log: Log, budget: Budget, by_line: bool = False) -> Lane:
-        known: dict[object, int] = {}
-        texts: list[str] = []
-        codes = array("I")
-        delays = log.delays or [None] * len(log)
-        for index, key in enumerate(zip(log.codes, log.arguments, delays, strict=True)):
-            code = known.setdefault(key, len(texts))
-            if code == len(texts):
-                texts.append(str(log[index])[:_LONGEST_EVENT])
-            codes.append(code)
-            if not index % _POLL_EVENTS:
-                budget.check()
-        text_starts = array("I", accumulate(map(len, texts), initial=0))
-        widest = max(map(len, texts), default=0)
+        pages = []
+        for start in range(0, len(log), _PAGE_EVENTS):
+            budget.check()
+            page = slice(start, start + _PAGE_EVENTS)
+            pages.append(pickle.dumps((log.arguments[page], log.delays[page])))
+        sample = range(len(log) - 1, -1, -1 - len(log) // _EVENTS_MEASURED)
+        widest = max((len(str(log[index])) for index in sample), default=0)
         places = log.lines, log.starts, log.ends
-        return cls(log.name, codes, "".join(texts), text_starts, widest, *places, by_line)
+        return cls(log.name, log.labels, log.codes, pages, widest, *places, by_line)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -63,8 +57,10 @@ class Lane:
         return self.lines[index] if self.by_line else index + 1
 
     def text(self, index: int) -> str:
-        code = self.codes[index]
-        return self.texts[self.text_starts[code] : self.text_starts[code + 1]]
+        page, within = divmod(index, _PAGE_EVENTS)
+        arguments, delays = pickle.loads(self.pages[page])
+        delay = delays[within] if delays else None
+        return str(Event(self.labels[self.codes[index]], arguments[within], delay))
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,13 @@ class Field(NamedTuple):
 
 
 class EventTemplate(NamedTuple):
-    """The names may hold {fields}. `fields` are all those that the event reads."""
+    """The lifeline and the message may hold {fields}, which `name_fields` lists."""
 
     lifeline: str
     direction: str
     message: str
     arguments: tuple[Field | Value, ...]
-    fields: tuple[str, ...]
+    name_fields: tuple[str, ...]
 
     @property
     def has_fixed_lifeline(self) -> bool:
@@ -82,8 +82,7 @@ def read_event(text: str, known_fields: Collection[str]) -> EventTemplate:
         for word in _ARGUMENT.findall(match[4] or "")
     )
     fields = [field[1:-1] for field in re.findall(_FIELD, match[1] + match[3])]
-    fields += [argument.name for argument in arguments if isinstance(argument, Field)]
-    for field in fields:
+    for field in [*fields, *(each.name for each in arguments if isinstance(each, Field))]:
         if field not in known_fields:
             raise ValueError(unknown_name("field", field, known_fields))
-    return EventTemplate(match[1], match[2], match[3], arguments, tuple(dict.fromkeys(fields)))
+    return EventTemplate(match[1], match[2], match[3], arguments, tuple(fields))

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from sys import intern
 
 from engines.core import Budget, InputError, Source, counted, error
-from engines.interactions.logs.mapping import LogMapping, Rule
+from engines.interactions.logs.mapping import LogMapping
 from engines.interactions.logs.templates import EventTemplate, Field
 from engines.interactions.syntax.parsing import unknown_name
 from engines.interactions.syntax.tree import DataType, Signature, Value
 from engines.interactions.syntax.values import MAX_DIGITS, TRUTHS, fits, type_of, value_text
-from engines.interactions.traces.events import Action, Event, event_problem
+from engines.interactions.traces.events import Action, Event
 
 _CHUNK_CHARACTERS = 1 << 16
-_MOST_REMEMBERED = 1 << 16
 _INTEGER = re.compile(r"[-+]?[0-9]+|0[xX][0-9a-fA-F]+")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _CLOCK_TIME = re.compile(r"([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:[.,][0-9]{1,12})?)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+_Reader = Callable[[re.Match[str]], Value]
+_Plan = tuple[tuple[Action, ...], tuple[_Reader, ...]]
 
 
 class BadLine(Exception):
@@ -56,7 +59,7 @@ class Translator:
         ]
         self._templates = [rule.event for rule in mapping.rules]
         self._logged = {name for group in mapping.logs for name in group}
-        self._remembered: dict[object, Event] = {}
+        self._plans: dict[object, _Plan] = {}
         self._start: Fraction | None = None
         self._latest: dict[str, Fraction] = {}
 
@@ -72,41 +75,35 @@ class Translator:
         template = self._templates[rule]
         if template is None:
             return None
-        key = rule, template.fields and match.group(*template.fields)
-        event = self._remembered.get(key)
-        if event is None:
-            if len(self._remembered) >= _MOST_REMEMBERED:
-                self._remembered.clear()
-            event = self._remembered[key] = self._fill(template, match.groupdict(""))
+        key = (rule, *map(match.group, template.name_fields)) if template.name_fields else rule
+        if key not in self._plans:
+            self._plans[key] = self._plan(template, match.groupdict(""))
+        actions, readers = self._plans[key]
+        arguments = tuple([read(match) for read in readers])
         if self._time is None:
-            return event
-        return event._replace(delay=self._delay(event, self._time.search(match.string)))
+            return Event(actions, arguments)
+        delay = self._delay(actions[0].lifeline, self._time.search(match.string))
+        return Event(actions, arguments, delay)
 
-    def _fill(self, template: EventTemplate, fields: Mapping[str, str]) -> Event:
+    def _plan(self, template: EventTemplate, fields: Mapping[str, str]) -> _Plan:
+        """Names are checked once, not on every line."""
         lifeline = template.lifeline.format_map(fields)
         message = template.message.format_map(fields)
-        parameters = self._signature.messages.get(message, ()) if self._signature else ()
-        types = [parameter.type for parameter in parameters]
-        types += [DataType.STRING] * len(template.arguments)
-        arguments = tuple(
-            _value(argument.name, fields[argument.name], wanted)
-            if isinstance(argument, Field)
-            else argument
-            for argument, wanted in zip(template.arguments, types, strict=False)
-        )
-        event = Event((Action(lifeline, template.direction, message),), arguments)
-        # `check_mapping` has seen to the events whose names are fixed.
-        fixed = template.has_fixed_lifeline and template.has_fixed_message
-        if self._signature and not fixed and (problem := event_problem(self._signature, event)):
-            raise BadLine(f"{problem} (in the event {str(event)[:80]})")
+        types = [DataType.STRING] * len(template.arguments)
+        if self._signature:
+            named = template._replace(lifeline=lifeline, message=message)
+            if problem := _template_problem(named, self._signature, filled=True):
+                raise BadLine(problem)
+            types = [parameter.type for parameter in self._signature.messages[message]]
         if self._logged and lifeline not in self._logged:
             raise BadLine(f"the lifeline '{lifeline}' is in none of the mapping's logs")
-        return event
+        readers = tuple(map(_reader, template.arguments, types))
+        return (Action(lifeline, template.direction, message),), readers
 
-    def _delay(self, event: Event, stamp: re.Match[str] | None) -> Fraction:
+    def _delay(self, lifeline: str, stamp: re.Match[str] | None) -> Fraction:
         if stamp is None:
             raise BadLine("the mapping's 'time' finds no time stamp in this line")
-        now, lifeline = _seconds(stamp[1] or ""), event.actions[0].lifeline
+        now = _seconds(stamp[1] or "")
         if self._start is None:
             self._start = now
         delay = now - self._latest.get(lifeline, min(self._start, now))
@@ -127,19 +124,17 @@ def check_mapping(mapping: LogMapping, signature: Signature) -> None:
     errors += [
         error(rule.event_span, problem)
         for rule in mapping.rules
-        if (problem := _rule_problem(rule, signature))
+        if rule.event and (problem := _template_problem(rule.event, signature, filled=False))
     ]
     if errors:
         raise InputError(*errors)
 
 
-def _rule_problem(rule: Rule, signature: Signature) -> str | None:
-    template = rule.event
-    if template is None:
-        return None
-    if template.has_fixed_lifeline and template.lifeline not in signature.lifelines:
+def _template_problem(template: EventTemplate, signature: Signature, filled: bool) -> str | None:
+    """Unless its names are `filled` in, those that hold a field cannot be checked yet."""
+    if (filled or template.has_fixed_lifeline) and template.lifeline not in signature.lifelines:
         return unknown_name("lifeline", template.lifeline, signature.lifelines)
-    if not template.has_fixed_message:
+    if not (filled or template.has_fixed_message):
         return None
     if template.message not in signature.messages:
         return unknown_name("message", template.message, signature.messages)
@@ -154,9 +149,22 @@ def _rule_problem(rule: Rule, signature: Signature) -> str | None:
     return None
 
 
-def _value(field: str, text: str, wanted: DataType) -> Value:
+def _reader(argument: Field | Value, wanted: DataType) -> _Reader:
+    if not isinstance(argument, Field):
+        return lambda _match: argument
+    name = argument.name
     if wanted is DataType.STRING:
-        return text
+        return lambda match: intern(match[name] or "")
+
+    def read(match: re.Match[str]) -> Value:
+        text = match[name] or ""
+        usual = wanted is not DataType.BOOL and text.isdecimal() and len(text) <= MAX_DIGITS
+        return int(text) if usual else _value(name, text, wanted)
+
+    return read
+
+
+def _value(field: str, text: str, wanted: DataType) -> Value:
     word = text.strip().lower()
     if wanted is DataType.BOOL:
         if word in TRUTHS or word in ("0", "1"):

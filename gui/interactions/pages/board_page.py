@@ -13,6 +13,7 @@ from gui.marks import Mark, Marks
 from gui.panel import Export, Panel
 from gui.pictures import Picture
 from gui.report import Section, Table
+from gui.theme import Tone
 
 
 class BoardPage(Page):
@@ -66,5 +67,7 @@ class BoardPage(Page):
     def mark_text(self, *others: Mark) -> None:
         """Repeat the diagram's marks in the model's text."""
         marks = [*others, *self.board.marks]
-        self.marks = Marks(highlights=marks[::-1], badges=marks)
+        # What is merely possible gets a badge only: a wash on all of it would hide the rest.
+        washed = [mark for mark in reversed(marks) if mark.tone is not Tone.ACCENT]
+        self.marks = Marks(highlights=washed, badges=marks)
         self.changed.emit()

@@ -42,7 +42,7 @@ class CheckPage(BoardPage):
     title = "Check"
 
     def __init__(self, panel: Panel, choices: FileChoices) -> None:
-        super().__init__(panel, choices, Board("Logs", "Explanation"))
+        super().__init__(panel, choices, Board("Logs", "Explanation", list_percent=45))
         self.checked: Checked | None = None
         self.stepper = Stepper()
         self.kind = self.remembered_box("kind", {text: tip for text, (_, tip) in _KINDS.items()})
@@ -179,7 +179,7 @@ class CheckPage(BoardPage):
             *offers,
         )
         self.reveal_if_own(failed, *(mark.span for mark in self.board.marks[:1]))
-        if self.board.only_remaining.isChecked():
+        if self.board.only_remaining.isChecked() and self._wanted is None:
             self._wanted = checked.steps
 
     def _show_line(self, span: Span) -> None:

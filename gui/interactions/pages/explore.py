@@ -28,7 +28,7 @@ class ExplorePage(BoardPage):
     title = "Explore"
 
     def __init__(self, panel: Panel, choices: FileChoices) -> None:
-        super().__init__(panel, choices, Board("Trace so far", "Enabled events"))
+        super().__init__(panel, choices, Board("Trace so far", "Enabled events", list_percent=62))
         self.explored: Explored | None = None
         self.typed = QLineEdit(placeholderText="Or type an event with other values")
         self.typed.setAccessibleName("Event to add")
@@ -130,6 +130,7 @@ class ExplorePage(BoardPage):
         self.board.show_entries(heading, entries + state_entries(moment), moment)
         if entries and self.board.table.hasFocus():
             self.board.table.select_row(0)
+        self.board.diagram.select(())
         lanes = self.board.lanes
         lanes.show_lanes(explored.lanes)
         lanes.show_progress([len(lane) for lane in explored.lanes], None)

@@ -145,7 +145,7 @@ def _cells(line: PreviewLine) -> list[Cell]:
     skipped = line.fate is LineFate.SKIPPED
     return [
         Cell(str(line.number), muted=True),
-        Cell(line.text, muted=skipped),
+        Cell(line.text.expandtabs(2), muted=skipped),
         Cell(line.outcome, _TONES[line.fate], muted=skipped),
     ]
 

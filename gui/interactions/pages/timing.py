@@ -18,6 +18,7 @@ from gui.interactions.pages.page import Page
 from gui.jobs.child import Failure
 from gui.panel import Export, Panel
 from gui.pictures import Picture
+from gui.preloading import preload
 from gui.report import Section, Table
 from gui.theme import Tone
 from gui.widgets.controls import field, label, row
@@ -25,6 +26,8 @@ from gui.widgets.controls import field, label, row
 if TYPE_CHECKING:
     from engines.interactions import Experiment, Point
     from gui.interactions.views.chart import Chart
+
+    _Partial = list[Point] | tuple[Experiment, Mapping[Part, Source]]
 
 _SUBJECTS = {
     Subject.MQTT.value: "Concurrent publications, with bare labels and with packet ids",
@@ -59,6 +62,7 @@ class TimingPage(Page):
         self._common = field("Seed", self.seed), field("Limit per point", self.limit)
         self.hint = _HINT
         self._experiment: Experiment | None = None
+        self._received: list[_Partial] = []
         self._settings: list[tuple[str, object]] = []
         self._model_name: str | None = None
         self._column.addWidget(self.readout)
@@ -83,7 +87,7 @@ class TimingPage(Page):
             ("Traces of", subject),
             *((each.accessibleName(), each.text()) for each in (size, self.seed, self.limit)),
         ]
-        self._experiment, self.has_result = None, True
+        self._experiment, self._received, self.has_result = None, [], True
         self.hint = "Generating the traces…"
         self.changed.emit()
         texts = {part: text for part, text in self.choices.texts().items() if part != Part.TRACE}
@@ -91,13 +95,14 @@ class TimingPage(Page):
             jobs.time_analyses,
             texts if own else {},
             request,
-            on_partial=self._show_partial,
+            on_partial=self._receive,
             on_result=self._conclude,
             on_failure=self._show_failure,
         )
 
     def refresh(self) -> None:
         """The experiment runs only when it is asked for."""
+        preload("pyqtgraph")
 
     def step(self, steps: int) -> None:
         if self.chart:
@@ -166,21 +171,36 @@ class TimingPage(Page):
             self._follow_scale()
         return self.chart
 
-    def _show_partial(self, value: list[Point] | tuple[Experiment, Mapping[Part, Source]]) -> None:
-        if isinstance(value, list):
-            self._ready_chart().add_points(value)
-            return
-        self._experiment, sources = value
+    def _receive(self, value: _Partial) -> None:
+        """Results wait while the chart's library loads, so that the window does not."""
+        self._received.append(value)
+        if not preload("pyqtgraph").is_alive():
+            self._show_received()
+
+    def _show_received(self) -> None:
+        points: list[Point] = []
+        for value in self._received:
+            if isinstance(value, list):
+                points += value
+            else:
+                self._show_experiment(*value)
+        self._received = []
+        if points:
+            self._ready_chart().add_points(points)
+
+    def _show_experiment(self, experiment: Experiment, sources: Mapping[Part, Source]) -> None:
+        self._experiment = experiment
         self._model_name = sources[Part.MODEL].name if sources else None
         self.use_sources(sources)
         subjects = self._experiment.subjects
-        self.sources = self.sources or [each.source for each in subjects if each.source]
+        self.sources = self.sources or [each.source for each in subjects]
         self._ready_chart().start([each.name for each in subjects])
         self.hint = ""
         self._read_out(None)
         self.say(Tone.NEUTRAL, "Timing each trace with both searches…")
 
     def _show_failure(self, failure: Failure) -> None:
+        self._show_received()
         if failure.stopped and self._experiment:
             self._conclude(False)
         else:
@@ -188,6 +208,7 @@ class TimingPage(Page):
             self.fail(failure)
 
     def _conclude(self, complete: bool) -> None:
+        self._show_received()
         points = self._ready_chart().points
         if not complete:
             self.say(Tone.UNSURE, f"Stopped after {counted(len(points), 'analysis', 'analyses')}.")
@@ -211,7 +232,6 @@ class TimingPage(Page):
         workspace, subject = self.panel.workspace, self._experiment.subject(point.subject)
         name = self._model_name
         if name is None:
-            assert subject.source
             name = PurePath(subject.source.name).name
             if workspace.open_source(name) is None:
                 workspace.open_text(name, subject.source.text)
@@ -230,15 +250,22 @@ def _duration(seconds: float) -> str:
 
 
 def _lesson(points: Sequence[Point]) -> str:
-    """The worst case of each search and model, as measured."""
-    parts = []
+    """The worst case of each search, as measured; by model where they differ."""
+    sentences = []
     for search in (interactions.Search.PLAIN, interactions.Search.FAST):
-        worst = []
-        for subject in dict.fromkeys(point.subject for point in points):
-            own = [each for each in points if (each.search, each.subject) == (search, subject)]
-            limited = [each.length for each in own if each.limited]
-            most = max((each.states for each in own), default=0)
-            cost = f"hits the limit from {min(limited)} events" if limited else f"{most:,} states"
-            worst.append(f"{cost if limited else 'needs at most ' + cost} ({subject})")
-        parts.append(f"the {search} search {' and '.join(worst)}")
-    return f"In {len(points):,} analyses, {'; '.join(parts)}."
+        by_subject: dict[str, list[Point]] = {}
+        for point in points:
+            if point.search is search:
+                by_subject.setdefault(point.subject, []).append(point)
+        costs = {subject: _cost(own) for subject, own in by_subject.items()}
+        told = [f"{cost} ({subject})" for subject, cost in costs.items()]
+        if len(set(costs.values())) == 1:
+            told = list(costs.values())[:1]
+        sentences.append(f"{search.capitalize()} search {' and '.join(told)}.")
+    return " ".join(sentences)
+
+
+def _cost(points: Sequence[Point]) -> str:
+    if limited := [point.length for point in points if point.limited]:
+        return f"first hits the limit at {counted(min(limited), 'event')}"
+    return f"needs at most {counted(max(point.states for point in points), 'state')}"

@@ -51,7 +51,7 @@ class Board(QSplitter):
 
     span_chosen = Signal(object)
 
-    def __init__(self, lanes_name: str, list_name: str) -> None:
+    def __init__(self, lanes_name: str, list_name: str, list_percent: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.diagram = DiagramView()
         self.lanes = LanesView(lanes_name)
@@ -70,7 +70,7 @@ class Board(QSplitter):
         self.listing = column(self.heading, self.table, stretch=1)
         side = QSplitter(Qt.Orientation.Vertical)
         for splitter, parts, sizes in [
-            (side, (self.lanes, self.listing), [5500, 4500]),
+            (side, (self.lanes, self.listing), [100 * (100 - list_percent), 100 * list_percent]),
             (self, (column(self.diagram, self.tools, stretch=0), side), [5700, 4300]),
         ]:
             splitter.setChildrenCollapsible(False)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from engines.interactions import Point, Search
 from gui.pictures import Picture
@@ -18,6 +19,7 @@ from gui.theme import Colours, theme
 
 _SEARCHES = (Search.PLAIN, Search.FAST)
 _PICTURE_SIZE = QSizeF(900, 600)
+_LEAST_HEIGHT = 240
 _REACH_PIXELS = 12
 _SHORTEST_SECONDS = 1e-5
 _LEGEND = {
@@ -25,6 +27,14 @@ _LEGEND = {
     (True, False): "▲ mutant",
     (True, True): "✖ limit reached",
 }
+
+
+class _Plot(NamedTuple):
+    """pyqtgraph's own PlotItem is slow to make, with the menus that are not wanted here."""
+
+    view: Any
+    axis: Any
+    ring: Any
 
 
 class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
@@ -38,20 +48,24 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         super().__init__()
         self.points: list[Point] = []
         self.selected: Point | None = None
-        self.plots: dict[tuple[str, Search], Any] = {}
+        self.plots: dict[tuple[str, Search], _Plot] = {}
         self._subjects: Sequence[str] = ()
         self._by_states = self._logarithmic = False
         self._fixed_colours = colours
         self._series: dict[tuple[str, Search, bool, bool], Any] = {}
-        self._rings: dict[tuple[str, Search], Any] = {}
         self.setAccessibleName("Timing chart")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         if colours is None:
+            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             theme().changed.connect(self._build)
 
     def start(self, subjects: Sequence[str]) -> None:
-        self._subjects, self.points, self.selected = subjects, [], None
-        self._build()
+        self.points, self.selected = [], None
+        if subjects == self._subjects:
+            self._plot_points()
+        else:
+            self._subjects = subjects
+            self._build()
 
     def add_points(self, points: Sequence[Point]) -> None:
         self.points += points
@@ -67,7 +81,7 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         return math.log10(value) if self._logarithmic else value
 
     def pixel_of(self, point: Point) -> QPointF:
-        view = self.plots[point.subject, point.search].getViewBox()
+        view = self.plots[point.subject, point.search].view
         place = view.mapViewToScene(QPointF(point.length, self.height_of(point)))
         return QPointF(self.mapFromScene(place))
 
@@ -129,7 +143,8 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def _build(self) -> None:
         colours = self._colours
         self.clear()
-        self.plots, self._series, self._rings = {}, {}, {}
+        self.setMinimumHeight(self._pixels(_LEAST_HEIGHT))
+        self.plots, self._series = {}, {}
         self.setBackground(colours.surface)
         inks = [colours.blue, colours.red, colours.text]
         legend = map(self._html, _LEGEND.values(), inks)
@@ -142,24 +157,22 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _add_plot(self, row: int, column: int, subject: str, search: Search) -> None:
         colours = self._colours
-        plot = self.plots[subject, search] = self.addPlot(row, column, enableMenu=False)
-        plot.setTitle(self._html(f"{subject} · {search} search", colours.text, bold=True))
-        plot.titleLabel.setMaximumHeight(self._pixels(24))
-        plot.layout.setRowFixedHeight(0, self._pixels(24))
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        font = QFont(self.font())
-        font.setPixelSize(self._pixels(11))
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(colours.muted)
-            axis.setTextPen(colours.muted)
-            axis.setStyle(tickFont=font, maxTickLevel=0, maxTextLevel=0)
-            axis.enableAutoSIPrefix(False)
-        plot.getAxis("left").setWidth(self._pixels(46 if column else 64))
-        plot.showGrid(y=True, alpha=0.15)
+        cell = self.addLayout(row, column)
+        cell.setContentsMargins(0, 0, self._pixels(6), 0)
+        cell.setSpacing(0)
+        cell.addLabel(self._html(f"{subject} · {search} search", colours.text, bold=True), 0, 1)
+        view = cell.addViewBox(1, 1, enableMouse=False, enableMenu=False)
+        left, bottom = self._axis("left", view), self._axis("bottom", view)
+        left.setWidth(self._pixels(46 if column else 64))
+        left.setGrid(36)
+        cell.addItem(left, 1, 0)
+        cell.addItem(bottom, 2, 1)
         if search is _SEARCHES[-1]:
-            plot.setLabel("bottom", self._html("events in the trace", colours.muted))
+            bottom.setLabel(self._html("events in the trace", colours.muted))
+        pen = pg.mkPen(colours.text, width=1.5)
+        ring = pg.ScatterPlotItem(size=self._pixels(16), pen=pen, brush=None)
+        view.addItem(ring)
+        self.plots[subject, search] = _Plot(view, left, ring)
         for mutant, colour in [(True, colours.red), (False, colours.blue)]:
             for limited in (False, True):
                 symbol, size = ("x", 10) if limited else ("t1", 8) if mutant else ("o", 5)
@@ -167,11 +180,15 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
                     symbol=symbol, size=self._pixels(size), pen=None, brush=colour
                 )
                 self._series[subject, search, mutant, limited] = series
-                plot.addItem(series)
-        pen = pg.mkPen(colours.text, width=1.5)
-        ring = pg.ScatterPlotItem(size=self._pixels(16), pen=pen, brush=None)
-        self._rings[subject, search] = ring
-        plot.addItem(ring)
+                view.addItem(series)
+
+    def _axis(self, side: str, view: Any) -> Any:
+        muted, font = self._colours.muted, QFont(self.font())
+        font.setPixelSize(self._pixels(11))
+        axis = pg.AxisItem(side, pen=muted, textPen=muted, linkView=view)
+        axis.setStyle(tickFont=font, maxTickLevel=0, maxTextLevel=0)
+        axis.enableAutoSIPrefix(False)
+        return axis
 
     def _html(self, text: str, colour: QColor, bold: bool = False) -> str:
         style = f"color: {colour.name()}; font-size: {self._pixels(13)}px"
@@ -180,9 +197,8 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def _label_axes(self) -> None:
         measure = "states explored" if self._by_states else "seconds"
         for (subject, _), plot in self.plots.items():
-            plot.getAxis("left").logMode = self._logarithmic
             if subject == self._subjects[0]:
-                plot.setLabel("left", self._html(measure, self._colours.muted))
+                plot.axis.setLabel(self._html(measure, self._colours.muted))
 
     def _plot_points(self) -> None:
         places: dict[object, list[tuple[float, float]]] = {key: [] for key in self._series}
@@ -197,9 +213,9 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if self._logarithmic:
             high = max(high, low + 1)
         for plot in self.plots.values():
-            plot.setXRange(0, max(longest, 1), padding=0.04)
-            plot.setYRange(low, high, padding=0.08)
-            plot.getAxis("left").setTicks([self._ticks(low, high)])
+            plot.view.setXRange(0, max(longest, 1), padding=0.04)
+            plot.view.setYRange(low, high, padding=0.08)
+            plot.axis.setTicks([self._ticks(low, high)])
         self._ring_selected()
 
     def _ticks(self, low: float, high: float) -> list[tuple[float, str]]:
@@ -214,14 +230,13 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _ring_selected(self) -> None:
         point = self.selected
-        for key, ring in self._rings.items():
+        for key, (_, _, ring) in self.plots.items():
             here = point is not None and key == (point.subject, point.search)
             ring.setData(pos=[(point.length, self.height_of(point))] if point and here else [])
 
     def _point_near(self, pixel: QPointF) -> Point | None:
         place = self.mapToScene(pixel.toPoint())
-        for key, plot in self.plots.items():
-            view = plot.getViewBox()
+        for key, (view, _, _) in self.plots.items():
             points = [point for point in self.points if (point.subject, point.search) == key]
             if points and view.sceneBoundingRect().contains(place):
                 pointer, (width, height) = view.mapSceneToView(place), view.viewPixelSize()

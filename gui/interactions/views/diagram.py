@@ -19,7 +19,7 @@ _LARGEST_AUTOMATIC_ZOOM = 1.1
 _FADED = 0.35
 
 
-def drawing_font(bold: bool = False) -> QFont:
+def diagram_font(bold: bool = False) -> QFont:
     font = theme().code_font()
     font.setPixelSize(FONT_PIXELS)
     font.setBold(bold)
@@ -165,7 +165,7 @@ class _ShapePainter:
     def __init__(self, painter: QPainter, colours: Colours) -> None:
         self._painter = painter
         self._colours = colours
-        self._fonts = {bold: drawing_font(bold) for bold in (False, True)}
+        self._fonts = {bold: diagram_font(bold) for bold in (False, True)}
         self._inks = {
             Ink.TEXT: colours.text,
             Ink.FRAME: colours.muted,

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QResizeEvent
 
 from engines.core import counted
 from gui.interactions.results import Lane
-from gui.interactions.views.diagram import drawing_font
+from gui.interactions.views.diagram import diagram_font
 from gui.interactions.views.signs import paint_sign
 from gui.pictures import Picture
 from gui.theme import Colours, Tone
@@ -23,7 +23,7 @@ Place = tuple[int, int]
 _ROW = 22.0
 _HEAD = 28.0
 _SIGN_ROOM = 24.0
-_MOST_CHARACTERS = 60
+_LEAST_CHARACTERS, _MOST_CHARACTERS = 9, 60
 _LONGEST_NAME = 24
 _ROWS_IN_PICTURE = 60
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -42,7 +42,7 @@ class LanesView(Canvas):
         self.failure: Place | None = None
         self.selected: Place | None = None
         self._edges = [0.0]
-        self._letter = QFontMetricsF(drawing_font()).horizontalAdvance("0")
+        self._letter = QFontMetricsF(diagram_font()).horizontalAdvance("0")
         self.clicked.connect(self._on_click)
 
     def show_lanes(self, lanes: Sequence[Lane]) -> None:
@@ -97,13 +97,13 @@ class LanesView(Canvas):
             left, right = self._edges[log : log + 2]
             if right < area.left() or left > area.right():
                 continue
-            painter.setFont(drawing_font())
+            painter.setFont(diagram_font())
             for index in range(max(0, first), min(last, len(lane) + 1), stride):
                 self._paint_event(painter, colours, (log, index))
             head = QRectF(left, area.top(), right - left, _HEAD - 2)
             painter.fillRect(head.adjusted(1, -1, -1, 0), colours.tint(colours.muted, 0.12))
             painter.setPen(colours.text)
-            painter.setFont(drawing_font(bold=True))
+            painter.setFont(diagram_font(bold=True))
             painter.drawText(head.adjusted(8, 0, 0, 0), _LEFT, _heading(lane))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -155,7 +155,8 @@ class LanesView(Canvas):
             painter.drawText(QRectF(row.left(), row.top(), numbers, _ROW), _RIGHT, number)
         if done or failed or not self.explained:
             painter.setPen(colours.text)
-        text = "the log ends here" if ended else _shortened(lane.text(index), _MOST_CHARACTERS)
+        fitting = int((row.width() - numbers - _SIGN_ROOM) / self._letter)
+        text = "(the end)" if ended else _shortened(lane.text(index), fitting)
         painter.drawText(row.adjusted(numbers + _SIGN_ROOM, 0, 0, 0), _LEFT, text)
 
     def _number_width(self, lane: Lane) -> float:
@@ -170,7 +171,7 @@ class LanesView(Canvas):
             max(
                 self._number_width(lane)
                 + _SIGN_ROOM
-                + min(lane.widest, _MOST_CHARACTERS) * self._letter,
+                + min(max(lane.widest, _LEAST_CHARACTERS), _MOST_CHARACTERS) * self._letter,
                 len(_heading(lane)) * self._letter + 8,
             )
             + 8
@@ -192,7 +193,7 @@ class LanesView(Canvas):
         if index >= len(lane):
             return f"The end of the log of {lane.name}"
         line = f", line {lane.lines[index]:,}" if lane.lines[index] else ""
-        return f"Event {index + 1:,} of {lane.name}{line}: {lane.text(index)}"
+        return f"Event {index + 1:,} of {lane.name}{line}: {lane.text(index)[:500]}"
 
     def _on_click(self, point: QPointF) -> None:
         if place := self._place_at(point):
