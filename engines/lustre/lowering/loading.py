@@ -21,8 +21,10 @@ from engines.lustre.lowering import declarations, nodes
 from engines.lustre.lowering.builder import Abandoned, Builder
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.syntax import parse, tree
-from engines.lustre.system import Property, PropertyKind, Sort, System
+from engines.lustre.system import Op, Property, PropertyKind, Sort, System, Var
 from engines.lustre.typecheck.catalogue import Catalogue, catalogue
+
+MOST_SEPARATE_RANGES = 20
 
 
 class Model(NamedTuple):
@@ -144,10 +146,21 @@ def _lower_node(
     def work(frame: Frame) -> None:
         nodes.instantiate(frame, node, node.name.span, None)
         if not builder.errors:
+            _merge_range_claims(frame)
             systems.append(builder.finish())
 
     _attempt(declarations.global_frame(builder, node.name.span), work)
     return (systems[0] if systems else None), builder.errors
+
+
+def _merge_range_claims(frame: Frame) -> None:
+    """Generated models have hundreds, which lean on each other and bury the other properties."""
+    claims = frame.builder.properties
+    ranges = [claim for claim in claims if claim.kind is PropertyKind.RANGE]
+    if len(ranges) > MOST_SEPARATE_RANGES:
+        claims[:] = [claim for claim in claims if claim.kind is not PropertyKind.RANGE]
+        all_hold = frame.op(Op.AND, *(Var(claim.variable, Sort.BOOL) for claim in ranges))
+        frame.claim(f"all {len(ranges)} subranges hold", all_hold, PropertyKind.RANGE)
 
 
 def _check_globals(known: Catalogue, budget: Budget) -> list[InputError]:

@@ -105,6 +105,14 @@ def test_a_subrange_is_assumed_only_of_the_main_inputs():
     }
 
 
+@pytest.mark.parametrize(("last", "verdict"), [(1, "valid"), (2, "falsified")])
+def test_many_subranges_are_one_property(last, verdict):
+    names = [f"v{at}" for at in range(30)]
+    text = f"""node top() returns ({", ".join(names)}: subrange [0, 1] of int);
+        let {", ".join(names)} = ({"0, " * 29}{last}); tel"""
+    assert verdicts(text) == {"all 30 subranges hold": verdict}
+
+
 def test_reachability_counts_steps_from_zero():
     text = """node top() returns (n: int); let n = 0 -> pre n + 1;
         check reachable "at" n = 3 at 3; check reachable "early" n = 3 within 2;
