@@ -30,14 +30,14 @@ class Records:
         # An unknown function is drawn anew for each run, so such runs cannot be joined.
         self._numbers = [] if streams.cone.calls else numbers
 
-    def run(self, length: int, from_record: bool) -> Run:
+    def run(self, length: int, from_record: bool, longest: int) -> Run:
         start = Run([], [])
         if from_record and self._records:
             _, earlier, reached = self._random.choice(list(self._records.values()))
             kept = max(1, reached - self._random.choice((0, 0, 1, 3, reached // 2)))
-            if kept + length <= LONGEST:
+            if kept + max(length, longest) <= LONGEST:
                 start = Run(earlier.inputs[:kept], earlier.samples[:kept])
-        rest = self._runs.run(length, start.samples[-1] if start.samples else None)
+        rest = self._runs.run(length, start.samples[-1] if start.samples else None, longest)
         run = Run(start.inputs + rest.inputs, start.samples + rest.samples)
         if rest.samples:
             self._note(run, len(start.samples))

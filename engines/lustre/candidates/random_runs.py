@@ -56,8 +56,11 @@ class RandomRuns:
             for chance in _COMMON_CHANCES + _OWN_CHANCES
         }
 
-    def run(self, length: int, start: Sample | None = None) -> Run:
-        """A run from the first step or from a sample on. It ends where it breaks the goal."""
+    def run(self, length: int, start: Sample | None = None, longest: int = 0) -> Run:
+        """A run from the first step or from a sample on. It ends where it breaks the goal.
+
+        It goes on past its length, up to `longest`, for as long as some number keeps counting.
+        """
         random = self._random
         self._results.clear()
         kept = self._streams.lasting if random.random() < 0.9 else []
@@ -67,7 +70,7 @@ class RandomRuns:
         restlessness = random.choice((0.0, 0.0, 0.03, 0.1, 0.3))
         inputs, samples = run = Run([], [])
         setbacks = 0
-        for turn in range(2 * length):
+        for turn in range(2 * max(length, longest)):
             if turn % _STEPS_BETWEEN_CHECKS == 0:
                 self._checkpoint()
             if random.random() < restlessness and habits:
@@ -87,6 +90,8 @@ class RandomRuns:
                 continue
             inputs.append(taken[0])
             samples.append(taken[1])
+            if len(samples) == length < longest and self._is_counting(samples):
+                length, restlessness = min(longest, length + _STEPS_BETWEEN_CHECKS), 0.0
             if len(samples) == length or run.breaks_goal:
                 break
         return run
@@ -134,6 +139,16 @@ class RandomRuns:
             if attempt >= _REDRAWS // 2 - 1:
                 tried = self._habits()
         return None
+
+    def _is_counting(self, samples: list[Sample]) -> bool:
+        before, between, last = (
+            samples[-min(len(samples), 9)],
+            samples[-min(len(samples), 5)],
+            samples[-1],
+        )
+        return any(
+            (last[at] - between[at]) * (between[at] - before[at]) > 0 for at in self._numeric
+        )
 
     def _try(self, previous: Sample | None, free: list[Value]) -> Sample | None:
         try:

@@ -14,11 +14,8 @@ from engines.lustre.encoding.terms import Fact
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine, Invariant, Proof, Stage, StageKind
 from engines.lustre.solving.context import Context
-from engines.lustre.solving.scheduler import Stopped
+from engines.lustre.solving.scheduler import URGENT_SHARE, Stopped
 from engines.lustre.system import lustre_text
-
-# A proof that is nearly done goes before the search for another.
-_FINISHING_SHARE = 20.0
 
 
 def conclude(
@@ -34,7 +31,7 @@ def conclude(
     This returns only if it does not agree: otherwise the task has nothing left to do.
     """
     problem, task = attempt.problem, context.task
-    usual_share, task.share = task.share, _FINISHING_SHARE
+    usual_share, task.share = task.share, URGENT_SHARE
     reduction = Reduction(attempt.goal, facts)
     if not reduction.minimal:
         reduction.run(context, attempt.wide_frames, depth, problem.budget.remaining)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import cycle, islice
 
 from engines.core import counted
 from engines.lustre.candidates.exploring import LONGEST, Records, shortened
@@ -12,10 +12,9 @@ from engines.lustre.candidates.streams import Streams
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine
 from engines.lustre.solving.context import Context
-from engines.lustre.solving.scheduler import Task
+from engines.lustre.solving.scheduler import URGENT_SHARE, Task
 
-_LENGTHS = (12, 25, 25, 50, 50, 50, 100)
-_RUNS_BETWEEN_LONG_ONES = 15
+_LENGTHS = (12, 25, 25, 50, 25, 50, 100)
 _MOST_RUNS = 20_000
 
 
@@ -28,10 +27,11 @@ class Explorer:
         self._attempt = attempt
         self._task = task
 
-    def explore(self, length: int, from_record: bool) -> Run:
-        run = self._records.run(length, from_record)
+    def explore(self, length: int, from_record: bool, longest: int = 0) -> Run:
+        run = self._records.run(length, from_record, longest)
         known = self._attempt.counterexample
         if run.breaks_goal and (known is None or len(run.samples) < known.length):
+            self._task.share = URGENT_SHARE
             run = shortened(self.runs, run, self._task.checkpoint)
             self._attempt.refute(self._task, self.runs.steps(run), Engine.SIMULATION)
         return run
@@ -40,21 +40,14 @@ class Explorer:
 def simulate_randomly(attempt: Attempt, context: Context) -> None:
     streams = Streams(attempt.frames.cone, attempt.goal.expr)
     explorer = Explorer(attempt, context.task, streams, attempt.problem.options.seed + 1)
+    # A counter may have to run up to the program's largest number.
+    far = int(min(LONGEST // 2, max(200, 2 * streams.constants[-1])))
+    lengths = islice(cycle(_LENGTHS), _MOST_RUNS) if streams.cone.choices else [LONGEST]
     longest = 0
-    for count, length in enumerate(_lengths(streams), 1):
-        run = explorer.explore(length, from_record=count % 2 == 0)
+    for count, length in enumerate(lengths, 1):
+        run = explorer.explore(length, count % 2 == 0, far if count % 3 == 0 else 0)
         if attempt.result:
             return
         longest = max(longest, len(run.samples))
         runs = f"{counted(count, 'run')} of up to {counted(longest, 'step')}"
         attempt.note(Engine.SIMULATION, f"no counterexample in {runs}")
-
-
-def _lengths(streams: Streams) -> Iterator[int]:
-    if not streams.cone.choices:
-        yield LONGEST
-        return
-    # A counter may have to run up to the program's largest number.
-    long = int(min(LONGEST // 2, max(200, 2 * streams.constants[-1])))
-    for count in range(1, _MOST_RUNS + 1):
-        yield _LENGTHS[count % len(_LENGTHS)] if count % _RUNS_BETWEEN_LONG_ONES else long

@@ -13,6 +13,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+# For a task that has as good as found the answer.
+URGENT_SHARE = 20.0
+
 # z3 recurses, and macOS gives a thread little. Windows charges for all of it, used or not.
 _STACK_BYTES = 32 * 2**20
 _SLICE_SECONDS = 0.02
