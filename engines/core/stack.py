@@ -6,6 +6,7 @@ turns RecursionError into a located error.
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from typing import TypeVar
 RECURSION_LIMIT = 100_000
 # Windows refuses 256 MB and more. The pages are only touched when they are needed.
 _STACK_BYTES = 255 * 2**20
+# Engines keep millions of small objects. Python's default spends half a run scanning them.
+_COLLECTION_THRESHOLDS = (50_000, 20, 100)
 
 Result = TypeVar("Result")
 
@@ -21,6 +24,7 @@ Result = TypeVar("Result")
 def start_with_deep_stack(work: Callable[[], None]) -> threading.Thread:
     """Start `work` on a daemon thread that can reach RECURSION_LIMIT."""
     sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     usual = threading.stack_size(_STACK_BYTES)
     thread = threading.Thread(target=work, daemon=True)
     thread.start()

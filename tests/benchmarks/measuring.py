@@ -13,6 +13,9 @@ from dataclasses import dataclass
 
 from tests.locations import PROJECT
 
+# An installed program has its bytecode, so a measured one may keep it too.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 _RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
