@@ -21,8 +21,6 @@ class Finding:
     node: str
     verdict: Verdict | None = None
     summary: str = ""
-    engine: str = ""
-    seconds: float = 0.0
     stages: tuple[Stage, ...] = ()
     proof: Proof | None = None
     run: Run | None = None

@@ -70,8 +70,6 @@ def _finding_of(result: lustre.PropertyResult, program: Program) -> Finding:
         result.node,
         result.verdict,
         result.summary,
-        result.engine.label if result.engine else "",
-        result.seconds,
         result.stages,
         result.proof,
     )

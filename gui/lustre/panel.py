@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget
 
-from engines.core import Span
+from engines.core import Span, StopReason
 from engines.lustre import ProofOptions
 from gui import dialogs
 from gui.editor.document import Document
@@ -53,6 +53,7 @@ class ProofPanel(Panel):
             page.changed.connect(self._show_page)
             page.marks_changed.connect(self._show_marks)
         self.mode.switched.connect(self._switch_mode)
+        self.worker.busy_changed.connect(self._notice_dropped_proof)
         self.nodes.wanted.connect(self._list_nodes)
         self.nodes.currentIndexChanged.connect(self._on_node_chosen)
         self.engines.currentIndexChanged.connect(self._remember)
@@ -147,6 +148,11 @@ class ProofPanel(Panel):
             on_failure=self.proof.fail,
             seconds=self.seconds.value(),
         )
+
+    def _notice_dropped_proof(self, busy: bool) -> None:
+        """Stop drops a proof that was still waiting for its turn, and nothing reports that."""
+        if self.proof.running and not busy:
+            self.proof.fail(Failure.stopped_by(StopReason.CANCELLED))
 
     def _list_nodes(self) -> None:
         source = self.document.source()

@@ -31,7 +31,7 @@ from gui.widgets.banner import Banner
 from gui.widgets.controls import button
 
 _HINT = "Press F5 to simulate this node."
-_HOW_TO_EDIT = "Boxed cells are inputs: type a value, or double-click. F10 steps on."
+_HOW_TO_EDIT = "Type in a boxed cell, or double-click it."
 
 
 class SimulatorPage(Page):

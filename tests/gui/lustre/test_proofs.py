@@ -97,6 +97,21 @@ def test_h_houdini_shows_what_supports_what_and_certifies_it(user):
     assert "cannot write" in user.dismiss_message()
 
 
+def test_tab_walks_the_panel_from_top_to_bottom(user):
+    user.open_example("first.lus")
+    user.run()
+    user.editor.setFocus()
+    user.press("F6")
+    names = []
+    while user.panel.isAncestorOf(focus := QApplication.focusWidget()) and len(names) < 20:
+        names.append(focus.accessibleName() or focus.text())
+        user.press("Tab")
+    assert names == [
+        *("Prove", "Node", "Engine", "Time limit", "Properties", "Details of the property"),
+        *("Continue in Simulator", "Table", "Back", "Step", "Values by stream and step"),
+    ]
+
+
 def test_choosing_a_node_reachability_needed_equations_and_vacuity(user):
     path = user.open("nodes.lus", SEVERAL_NODES)
     assert user.run() == "“odd” is unreachable: no run gets there."
@@ -134,6 +149,11 @@ def test_results_are_live_and_stop_keeps_them_without_calling_the_rest_false(use
     assert user.badges() == [Tone.BAD, Tone.UNSURE]
     user.click_property("far")
     assert user.details.note.sentence.startswith("No run of up to")
+
+    for keys in ("F5", "F5", "Shift+F5"):
+        user.press(keys)
+    user.wait_for_jobs()
+    assert user.panel.banner.sentence and not user.panel.proof.running
 
 
 def test_an_undecided_property_shows_what_was_tried_and_the_failing_step(user):
