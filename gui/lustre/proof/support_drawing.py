@@ -145,8 +145,8 @@ def _layers(facts: Sequence[Fact]) -> list[list[int]]:
 
 def _port(box: QRectF, other: QPointF, side: int, outgoing: bool) -> QPointF:
     """Leans towards where the arrow goes. The two arrows of a cycle run side by side."""
-    lean = (other.x() - box.center().x()) / 6
-    lean = max(-box.width() / 4, min(lean, box.width() / 4))
+    lean = (other.x() - box.center().x()) / 2.5
+    lean = max(-box.width() / 3.5, min(lean, box.width() / 3.5))
     apart = 7 * side * (1 if outgoing else -1)
     return QPointF(box.center().x() + lean + apart, box.bottom() if side > 0 else box.top())
 

@@ -188,12 +188,15 @@ def _why(sheet: Sheet) -> str:
     fact = f"{stream.title} is {value} at step {now}"
     if stream.editable:
         return f"{fact}. It is an input, so nothing causes it."
-    reasons = [
-        f"{sheet.program.streams[position].title} = {sheet.run.values(position)[step] or '…'}"
-        + ("" if step == sheet.step else f" at step {sheet.run.step_name(step)}")
-        for position, step in explanation.direct
-    ]
+    reasons = [_reason(sheet, *cell) for cell in explanation.direct]
     undefined = listed([each.text for each in explanation.undefined], 2)
     if reasons:
         return f"{fact} because {listed(reasons)}." + (undefined and f" It depends on {undefined}.")
     return f"{fact} because of {undefined}." if undefined else f"{fact}; no value here causes it."
+
+
+def _reason(sheet: Sheet, position: int, step: int) -> str:
+    title, value = sheet.program.streams[position].title, sheet.run.values(position)[step] or "idle"
+    if step == sheet.step:
+        return f"{title} is {value}"
+    return f"{title} was {value} at step {sheet.run.step_name(step)}"

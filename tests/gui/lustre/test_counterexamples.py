@@ -48,11 +48,11 @@ def test_a_counterexample_steps_and_explains_itself(user):
         ("press", 0): Emphasis.CAUSE,
         ("before", 0): Emphasis.CAUSE,
     }
-    assert user.run_view.caption.text() == "before is 1 at step 1 because n = 1 at step 0."
+    assert user.run_view.caption.text() == "before is 1 at step 1 because n was 1 at step 0."
     assert user.highlighted() == {"before = 0 -> pre n"}
     assert "n = if press then before + 1 else before" in user.highlighted(Tone.UNSURE)
     user.press("Right")
-    user.wait(lambda: "because n = 2 at step 1" in user.run_view.caption.text())
+    user.wait(lambda: "because n was 2 at step 1" in user.run_view.caption.text())
 
     user.put_cursor("press: bool")
     assert user.sheet.stream.name == "press" and not causes(user)

@@ -139,7 +139,7 @@ def test_results_are_live_and_stop_keeps_them_without_calling_the_rest_false(use
     user.wait(lambda: user.statuses == {"early": "False", "far": "Being checked"})
     user.wait(lambda: "Shortest counterexample" in user.tabs)
     user.click_cell("early", 2)
-    user.wait(lambda: "because n = 2" in user.run_view.caption.text())
+    user.wait(lambda: "because n is 2" in user.run_view.caption.text())
     assert user.panel.worker.busy
     user.wait(lambda: user.panel.proof.findings[1].clean_depth)
 
@@ -186,7 +186,7 @@ def test_a_killed_engine_an_edit_and_a_closed_tab_lose_nothing(user):
     assert "ended unexpectedly" in user.panel.banner.sentence
     assert user.statuses == {"early": "False", "far": "Not proved"}
     user.click_cell("n", 2)
-    user.wait(lambda: "because n = 1 at step 1" in user.run_view.caption.text())
+    user.wait(lambda: "because n was 1 at step 1" in user.run_view.caption.text())
     user.click_button("Waveforms")
 
     user.press("F5")
