@@ -124,10 +124,12 @@ def _branch(frame: Frame, case: tree.MergeCase, condition: Expr) -> list[Typed]:
     value = case.value
     if case.sampled_on:
         _require_clock(frame, case.sampled_on, condition)
-    if isinstance(value, tree.NodeCall) and value.clock and value.defaults is None:
+    # A branch that is just a call runs on the branch's clock, with or without `activate`.
+    elif isinstance(value, tree.NodeCall) and value.defaults is None:
         node = frame.builder.catalogue.nodes.get(value.node.text)
-        if node:
+        if value.clock:
             _require_clock(frame, value.clock, condition)
+        if node and (value.clock or not value.restart):
             return _run(frame, node, value, frame.named(condition))
     return expressions.lower(frame, value)
 

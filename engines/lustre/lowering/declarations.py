@@ -143,7 +143,7 @@ def fixed_integer(frame: Frame, part: tree.Expression, subject: str) -> int:
         if frame.is_rigid(value.exprs):
             raise NotSupported.feature(part.span, f"{subject} that is a free constant")
         raise InputError.at(part.span, f"{subject} must be a constant")
-    if abs(known.value) >= 2**1024:
+    if int(known.value).bit_length() > 1024:
         raise InputError.at(part.span, f"this is too large for {subject}")
     return int(known.value)
 

@@ -221,7 +221,7 @@ def _with_output_property(
     kinds = {claim.kind for each in systems for claim in each.properties}
     if kinds - {PropertyKind.RANGE} or not node.body or not _lone_boolean(system, node):
         return list(systems)
-    is_evident = not others or system.node == next(reversed(known.nodes))
+    is_evident = not others or system.node == list(known.nodes)[-1]
     if not (chosen or node.body.is_main or (known.plain and is_evident)):
         return list(systems)
     name, span = node.outputs[0].name

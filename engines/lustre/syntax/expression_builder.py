@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from engines.core import InputError, Span
@@ -95,9 +96,8 @@ class ExpressionBuilder:
             and is_bare(left)
             and _BITWISE_LEVELS.get(left.op, 2) < _BITWISE_LEVELS[operator.text]
         ):
-            return left._replace(
-                right=self.bitwise([left.right, operator, right]), span=whole(parts)
-            )
+            tighter = self.bitwise([left.right, operator, right])
+            return tree.Binary(left.op, left.left, tighter, whole(parts))
         return self.binary(parts)
 
     def unary(self, parts: Parts) -> tree.Unary:
@@ -122,7 +122,12 @@ class ExpressionBuilder:
 
     def parenthesised(self, parts: Parts) -> Any:
         group = parts[0]
-        return group.items[0]._replace(span=group.span) if len(group.items) == 1 else group
+        if len(group.items) != 1:
+            return group
+        (inner,) = group.items
+        if isinstance(inner, tree.Name | tree.Literal | tree.ModeReference):
+            return inner._replace(span=group.span)
+        return replace(inner, span=group.span)
 
     def ascription(self, parts: Parts) -> tree.Ascription:
         return tree.Ascription(parts[1], parts[3], whole(parts))
@@ -140,7 +145,7 @@ class ExpressionBuilder:
         items = parts[1].items
         if len(items) < 2 or not isinstance(items[1], tree.NodeCall) or items[1].clock:
             raise InputError.at(whole(parts), "write condact(clock, Node(arguments), defaults)")
-        return items[1]._replace(clock=items[0], defaults=items[2:], span=whole(parts))
+        return replace(items[1], clock=items[0], defaults=items[2:], span=whole(parts))
 
     def restart(self, parts: Parts) -> tree.NodeCall:
         return tree.NodeCall(name_of(parts[2]), parts[-1].items, whole(parts), restart=parts[4])
@@ -148,7 +153,7 @@ class ExpressionBuilder:
     def activate(self, parts: Parts) -> tree.NodeCall:
         call = tree.NodeCall(name_of(parts[2]), parts[-1].items, whole(parts), clock=parts[4])
         for options in parts[5:-2]:
-            call = call._replace(**options)
+            call = replace(call, **options)
         return call
 
     def defaults(self, parts: Parts) -> dict[str, Any]:

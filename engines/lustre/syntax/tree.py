@@ -1,8 +1,12 @@
-"""The syntax tree of a Lustre program."""
+"""The syntax tree of a Lustre program.
+
+Parts that nest are dataclasses: mypy takes minutes over a recursive union of named tuples.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,20 +23,23 @@ class Literal(NamedTuple):
     span: Span
 
 
-class Unary(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Unary:
     op: str
     operand: Expression
     span: Span
 
 
-class Binary(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Binary:
     op: str
     left: Expression
     right: Expression
     span: Span
 
 
-class Conditional(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Conditional:
     """`lazy` is `when c then a else b`, whose calls run only in the branch that is taken."""
 
     condition: Expression
@@ -42,19 +49,22 @@ class Conditional(NamedTuple):
     span: Span
 
 
-class Cast(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Cast:
     type: TypeSyntax
     operand: Expression
     span: Span
 
 
-class Ascription(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Ascription:
     operand: Expression
     type: TypeSyntax
     span: Span
 
 
-class Collection(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Collection:
     """`kind` is "list" for `(a, b)`, "array" for `[a, b]` or "tuple" for `'(a, b)`."""
 
     kind: str
@@ -62,44 +72,51 @@ class Collection(NamedTuple):
     span: Span
 
 
-class Repetition(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Repetition:
     item: Expression
     size: Expression
     span: Span
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Record:
     type: Name
     fields: tuple[tuple[Name, Expression], ...]
     span: Span
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Field:
     record: Expression
     name: Name
     span: Span
 
 
-class Index(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Index:
     array: Expression
     position: Expression
     span: Span
 
 
-class Extract(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Extract:
     operand: Expression
     high: Expression
     low: Expression
     span: Span
 
 
-class Update(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Update:
     operand: Expression
     changes: tuple[tuple[Expression, Expression], ...]
     span: Span
 
 
-class NodeCall(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class NodeCall:
     """A plain call, or one under `condact`, `activate` or `restart`."""
 
     node: Name
@@ -118,7 +135,8 @@ class MergeCase(NamedTuple):
     sampled_on: Expression | None
 
 
-class Merge(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Merge:
     clock: Expression
     cases: tuple[MergeCase, ...]
     span: Span
@@ -141,7 +159,8 @@ class MachineSyntax(NamedTuple):
     span: Span
 
 
-class SubrangeSyntax(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class SubrangeSyntax:
     low: Expression | None
     high: Expression | None
     span: Span
@@ -152,17 +171,20 @@ class EnumSyntax(NamedTuple):
     span: Span
 
 
-class RecordSyntax(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class RecordSyntax:
     fields: tuple[Declaration, ...]
     span: Span
 
 
-class TupleSyntax(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class TupleSyntax:
     items: tuple[TypeSyntax, ...]
     span: Span
 
 
-class ArraySyntax(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class ArraySyntax:
     item: TypeSyntax
     size: Expression
     span: Span
@@ -285,13 +307,15 @@ class Program(NamedTuple):
     warnings: tuple[Diagnostic, ...]
 
 
-def descendants(root: tuple[object, ...]) -> Iterator[tuple[object, ...]]:
+def descendants(root: object) -> Iterator[object]:
     """The root and every part of the tree below it, in no particular order."""
     pending = [root]
     while pending:
         part = pending.pop()
         yield part
-        if type(part) is not Name:
-            pending += [
-                child for child in part if isinstance(child, tuple) and type(child) is not Span
-            ]
+        if type(part) in (Name, Literal, Span):
+            continue
+        if isinstance(part, tuple):
+            pending += part
+        else:
+            pending += [getattr(part, field) for field in getattr(part, "__slots__", ())]

@@ -45,6 +45,13 @@ def test_the_probes(corpus):
 
 
 @pytest.mark.usefixtures("corpus")
+def test_unplanned_files_that_load_get_the_right_verdict():
+    for case in cases("kind2/"):
+        if case.scope == "later":
+            assert answer(case.path)[0] in ("error", case.verdict), case.file
+
+
+@pytest.mark.usefixtures("corpus")
 def test_kind2s_suite_is_read_or_refused_for_a_stated_reason():
     for case in cases("kind2/"):
         try:

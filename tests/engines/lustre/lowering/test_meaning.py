@@ -49,6 +49,7 @@ def test_both_branches_of_if_keep_time():
         ("condact(c, (restart count every r)(1), -1)", [-1, 1, 1, 2, 1]),
         ("merge(c; (activate count every c)(1); 0 when not c)", [0, 1, 0, 2, 3]),
         ("merge c (false -> (activate count every not c)(5)) (true -> 0)", [5, 0, 10, 0, 0]),
+        ("merge(c; count(1); 0)", [0, 1, 0, 2, 3]),
         ("merge(c; count(1) when c; 0 when not(c))", [0, 2, 0, 4, 5]),
     ],
 )
