@@ -29,9 +29,9 @@ class Expectation(NamedTuple):
 
 
 EXPECTATIONS = (
-    Expectation("lustre", "counter.lus", Tone.GOOD, "valid"),
-    Expectation("interactions", "first.hsf", Tone.GOOD, "Pass"),
-    Expectation("csp", "first.csp", Tone.GOOD, "finished"),
+    Expectation("lustre", "ring.lus", Tone.GOOD, "valid"),
+    Expectation("interactions", "coffee.hsf", Tone.GOOD, "Pass"),
+    Expectation("csp", "slicing_a_bakery.csp", Tone.GOOD, "finished"),
 )
 
 
