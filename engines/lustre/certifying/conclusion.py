@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from engines.lustre.certifying.certificate import Certificate
@@ -10,31 +9,29 @@ from engines.lustre.certifying.equations import needed_equations
 from engines.lustre.certifying.minimising import Reduction
 from engines.lustre.certifying.vacuity import find_contradiction
 from engines.lustre.encoding.cone import Network, names_in
-from engines.lustre.encoding.terms import Fact
+from engines.lustre.encoding.frames import Frames
 from engines.lustre.proving.attempt import Attempt
-from engines.lustre.proving.results import Engine, Invariant, Proof, Stage, StageKind
+from engines.lustre.proving.invariants import Invariants
+from engines.lustre.proving.results import Invariant, Proof, Stage, StageKind
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.scheduler import URGENT_SHARE, Stopped
 from engines.lustre.system import lustre_text
 
 
 def conclude(
-    attempt: Attempt,
-    context: Context,
-    facts: Sequence[Fact],
-    depth: int,
-    engine: Engine,
-    pool: int | None = None,
+    attempt: Attempt, context: Context, claimed: Invariants, pool: int | None = None
 ) -> None:
-    """Accept the claim that the goal and facts are inductive, if a fresh solver agrees.
+    """Accept the claim that the goal and these facts are inductive, if a fresh solver agrees.
 
     This returns only if it does not agree: otherwise the task has nothing left to do.
     """
     problem, task = attempt.problem, context.task
+    facts, depth, engine = claimed
     usual_share, task.share = task.share, URGENT_SHARE
     reduction = Reduction(attempt.goal, facts)
     if not reduction.minimal:
-        reduction.run(context, attempt.wide_frames, depth, problem.budget.remaining)
+        frames = Frames(problem.network.cone(fact.expr for fact in reduction.facts))
+        reduction.run(context, frames, depth, problem.budget.remaining)
     certificate = Certificate(problem.network, reduction.facts, depth)
     checks = certificate.recheck(context)
     if checks is None:
@@ -43,7 +40,7 @@ def conclude(
         return
     if not attempt.choose_finisher(task):
         raise Stopped
-    problem.proved.append((reduction.facts, depth))
+    problem.proved.append(claimed._replace(facts=tuple(reduction.facts)))
     if not problem.vacuity_is_known:
         problem.vacuity = find_contradiction(context, problem.network)
         problem.vacuity_is_known = True

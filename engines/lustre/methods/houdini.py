@@ -19,13 +19,12 @@ def prove_by_houdini(attempt: Attempt, context: Context) -> None:
             return
         lesson.reach(StageKind.KEPT)
         kept = lesson.pool.strongest()
-        attempt.problem.proved.append(([*kept, *lesson.known.facts], lesson.known.depth))
+        attempt.share(lesson.with_known(kept))
         if lesson.has_goal:
             lesson.conclude(kept)
         else:
             proved = counted(len(lesson.pool.live), "invariant")
             attempt.note(Engine.HOUDINI, f"{proved} proved, but not enough")
-            attempt.catch_up()
 
 
 def _reach_fixpoint(lesson: Lesson) -> bool:

@@ -7,6 +7,7 @@ from engines.lustre.encoding.frames import Unrolling
 from engines.lustre.encoding.terms import FIRST_FLAG, all_of
 from engines.lustre.methods.bmc import BoundedSearch
 from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.invariants import Invariants
 from engines.lustre.proving.results import Engine
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer
@@ -45,7 +46,7 @@ class InductionStep:
 
     def conclude(self) -> None:
         depth = max(self.depth, self.invariants.depth)
-        conclude(self._attempt, self._context, self.invariants.facts, depth, Engine.K_INDUCTION)
+        conclude(self._attempt, self._context, Invariants(self.invariants.facts, depth))
 
     def _assume_invariants(self, step: int) -> None:
         self.solver.require(all_of(fact.at(step) for fact in self.invariants.facts))

@@ -14,7 +14,8 @@ from engines.lustre.certifying import conclude
 from engines.lustre.encoding.frames import Unrolling
 from engines.lustre.encoding.terms import Fact, all_of
 from engines.lustre.methods.simulation import Explorer
-from engines.lustre.proving.attempt import Attempt, Invariants
+from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.invariants import Invariants
 from engines.lustre.proving.results import Engine, Stage, StageKind
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer
@@ -51,9 +52,11 @@ class Lesson:
         round_ = self.rounds if kind is StageKind.ROUND else 0
         self.attempt.reach(Stage(self.engine, self.number, kind, left, round_))
 
+    def with_known(self, facts: list[Fact]) -> Invariants:
+        return Invariants((*facts, *self.known.facts), self.known.depth, self.engine)
+
     def conclude(self, facts: list[Fact]) -> None:
-        facts = [*facts, *self.known.facts]
-        conclude(self.attempt, self.context, facts, self.known.depth, self.engine, self.number)
+        conclude(self.attempt, self.context, self.with_known(facts), self.number)
 
     def unroll(self, steps: int, from_start: bool) -> Unrolling:
         """A solver whose last step the pool watches."""

@@ -7,7 +7,8 @@ from engines.lustre.encoding.cone import Cone
 from engines.lustre.encoding.frames import equation_pattern
 from engines.lustre.encoding.terms import SORTS, Fact, all_of, at_step, pattern, symbol
 from engines.lustre.methods.spacer_terms import clauses_of
-from engines.lustre.proving.attempt import Attempt, Invariants
+from engines.lustre.proving.attempt import Attempt
+from engines.lustre.proving.invariants import Invariants
 from engines.lustre.proving.results import Engine
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.horn import HornSolver
@@ -53,7 +54,8 @@ def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
         if clauses is None:
             attempt.note(Engine.PDR, "its invariant cannot be written in Lustre")
         else:
-            conclude(attempt, context, [*map(Fact, clauses), *known.facts], known.depth, Engine.PDR)
+            facts = (*map(Fact, clauses), *known.facts)
+            conclude(attempt, context, Invariants(facts, known.depth, Engine.PDR))
     elif not context.spoiled:
         attempt.note(Engine.PDR, "gave up" + ("" if cone.is_linear else " on nonlinear arithmetic"))
 

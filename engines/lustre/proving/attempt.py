@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 from engines.core import Budget, OutOfBudget, StopReason
 from engines.lustre.encoding.frames import Frames, Step
 from engines.lustre.encoding.terms import Fact
+from engines.lustre.proving.invariants import Invariants
 from engines.lustre.proving.problem import Problem
 from engines.lustre.proving.results import (
     Counterexample,
@@ -32,13 +32,6 @@ from engines.lustre.solving.scheduler import Stopped, Task
 from engines.lustre.system import Property, PropertyKind
 
 
-class Invariants(NamedTuple):
-    """Facts that together are inductive over `depth` steps, and hold before that."""
-
-    facts: tuple[Fact, ...] = ()
-    depth: int = 1
-
-
 class Attempt:
     """The state of one property. Any of its tasks may call any method."""
 
@@ -49,6 +42,8 @@ class Attempt:
         self.claim = claim
         self.goal = problem.goals[claim.name]
         self.invariants = Invariants()
+        # Invariants proved elsewhere, of which the goal is one.
+        self.inherited_proof: Invariants | None = None
         self.clean_depth = 0
         # Spacer knows that there is a counterexample, but does not say which.
         self.surely_false = False
@@ -57,6 +52,7 @@ class Attempt:
         self.finisher: Task | None = None
         self._tell = tell
         self._proofs_seen = 0
+        self._own: list[Invariants] = []
         self._lock = threading.RLock()
         self._stages: list[Stage] = []
         self._efforts: dict[Engine, str] = {}
@@ -90,19 +86,24 @@ class Attempt:
         found = self.counterexample
         return found.shortest if found else (self.result or self.finisher) is not None
 
+    def share(self, invariants: Invariants) -> None:
+        with self._lock:
+            if invariants.includes(self.goal):
+                self._own.append(invariants)
+            self.problem.proved.append(invariants)
+            self.catch_up()
+
     def catch_up(self) -> None:
         """Adopt the invariants proved since, except those about streams outside the cone."""
         with self._lock:
             proofs = self.problem.proved[self._proofs_seen :]
             self._proofs_seen += len(proofs)
-            for facts, depth in proofs:
-                if not all(self.wide_frames.cone.covers(fact.names) for fact in facts):
-                    continue
-                known = {fact.pattern: fact for fact in self.invariants.facts}
-                merged = {fact.pattern: fact for fact in facts} | known
-                if len(merged) > len(known):
-                    deepest = max(depth, self.invariants.depth)
-                    self.invariants = Invariants(tuple(merged.values()), deepest)
+            # The task that proved the goal presents the proof itself.
+            proofs = [each for each in proofs if each not in self._own]
+            if proofs:
+                self.invariants = self.invariants.joined(proofs, self.wide_frames.cone)
+                with_goal = (each for each in proofs if each.includes(self.goal))
+                self.inherited_proof = self.inherited_proof or next(with_goal, None)
 
     def note(self, engine: Engine, outcome: str) -> None:
         self._efforts[engine] = outcome

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engines.lustre.certifying import conclude
 from engines.lustre.methods.bmc import check_bounded
 from engines.lustre.methods.hhoudini import prove_by_hhoudini
 from engines.lustre.methods.houdini import prove_by_houdini
@@ -30,6 +31,12 @@ class Member(NamedTuple):
     share: float = 1.0
 
 
+def _present_inherited(attempt: Attempt, context: Context) -> None:
+    if attempt.inherited_proof:
+        conclude(attempt, context, attempt.inherited_proof)
+
+
+_HEIR = Member(Engine.K_INDUCTION, _present_inherited)
 _SIMULATION = Member(Engine.SIMULATION, simulate_randomly, 0.8)
 _BMC = Member(Engine.BMC, check_bounded)
 _INDUCTION = Member(Engine.K_INDUCTION, prove_by_induction, 0.5)
@@ -63,13 +70,18 @@ class Portfolio:
         attempt.catch_up()
         engine = attempt.problem.options.engine
         first = try_shallow if engine is Engine.AUTO else record_failing_step
-        opening = self._add(Member(Engine.K_INDUCTION, first))
-
-        def may_start() -> bool:
-            return opening.finished or opening.busy_seconds > _HEAD_START_SECONDS
+        self._opening = self._add(
+            _HEIR if attempt.inherited_proof else Member(Engine.K_INDUCTION, first)
+        )
 
         for member in _MEMBERS[engine]:
-            self._add(member, may_start)
+            self._add(member, lambda: self.has_begun)
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether the quick opening was not enough."""
+        over = self._opening.finished or self._opening.busy_seconds > _HEAD_START_SECONDS
+        return over and not self.attempt.is_settled
 
     @property
     def seconds(self) -> float:
@@ -93,6 +105,8 @@ class Portfolio:
                 self._add(_BMC)
         else:
             attempt.catch_up()
+            if attempt.inherited_proof and _HEIR.method not in self._tasks.values():
+                self._add(_HEIR)
         if not (was_idle and self._scheduler.is_idle(self._tasks)):
             return True
         if attempt.result or self._closing:

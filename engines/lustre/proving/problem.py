@@ -8,6 +8,7 @@ from engines.core import Budget, Diagnostic
 from engines.lustre.encoding.cone import Cone, Network
 from engines.lustre.encoding.formulas import negated
 from engines.lustre.encoding.terms import Fact
+from engines.lustre.proving.invariants import Invariants
 from engines.lustre.proving.results import ProofOptions
 from engines.lustre.system import PropertyKind, System
 
@@ -24,21 +25,20 @@ class Problem:
         self.budget = budget
         self.network = Network(system)
         self.goals: dict[str, Fact] = {}
-        self._hoped_for: list[Fact] = []
+        self.hoped_for: list[Fact] = []
         for claim in system.properties:
             stream = self.network.stream(claim.variable)
             if claim.kind is PropertyKind.REACHABLE:
                 self.goals[claim.name] = Fact(negated(stream))
             else:
                 self.goals[claim.name] = Fact(stream)
-                self._hoped_for.append(self.goals[claim.name])
-        # Sets of facts that are inductive over some depth, in the order they were found.
-        self.proved: list[tuple[list[Fact], int]] = []
+                self.hoped_for.append(self.goals[claim.name])
+        self.proved: list[Invariants] = []
         self.vacuity: Diagnostic | None = None
         self.vacuity_is_known = False
 
     def companions(self, goal: Fact, cone: Cone) -> list[Fact]:
         """Other goals that need no state beyond that of this one's cone."""
-        others = (each for each in self._hoped_for[:_MOST_CONSIDERED] if each is not goal)
+        others = (each for each in self.hoped_for[:_MOST_CONSIDERED] if each is not goal)
         related = (each for each in others if each.names and cone.has_state_for(each.names))
         return list(islice(related, _MOST_COMPANIONS))

@@ -4,27 +4,31 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from engines.core import Budget, Diagnostic, StopReason, available_cores, warning
 from engines.lustre.lowering import Model
+from engines.lustre.methods.joint_induction import prove_together
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.portfolio import Portfolio
 from engines.lustre.proving.problem import Problem
 from engines.lustre.proving.results import (
+    Engine,
     ProofEvent,
     ProofOptions,
     ProofReport,
     PropertyDecided,
     PropertyResult,
 )
-from engines.lustre.solving.context import ContextPool
-from engines.lustre.solving.scheduler import Scheduler
+from engines.lustre.solving.context import ContextPool, SolverError
+from engines.lustre.solving.scheduler import Scheduler, Task
 
 _POLL_SECONDS = 0.02
 _GRACE_SECONDS = 0.2
 # Each open property holds several solvers, so only a few are open at a time.
 _MOST_OPEN = 4
 _FIRST_TURN_SECONDS = 0.5
+_JOINT_SHARE = 6.0
 
 
 def prove(
@@ -62,6 +66,22 @@ class _Prover:
         ]
         self._queue = deque((attempt, _FIRST_TURN_SECONDS) for attempt in self._attempts)
         self._open: dict[Portfolio, float] = {}
+        if options.engine in (Engine.AUTO, Engine.K_INDUCTION):
+            for problem in problems:
+                if len(problem.hoped_for) > 1:
+                    self._add_joint_induction(problem)
+
+    def _add_joint_induction(self, problem: Problem) -> None:
+        def work(task: Task) -> None:
+            with self._contexts.lend(task) as context, suppress(SolverError):
+                prove_together(problem, context)
+
+        def is_needed() -> bool:
+            return any(
+                each.attempt.problem is problem and each.has_begun for each in list(self._open)
+            )
+
+        self._scheduler.add(work, _JOINT_SHARE, is_needed)
 
     def run(self) -> ProofReport:
         try:

@@ -50,11 +50,12 @@ class Solver:
     def require(self, formula: str) -> None:
         self.send(f"(assert {formula})")
 
-    def switch(self, formula: str) -> str:
-        """A new literal that, when assumed, makes the formula hold."""
+    def switch(self, formula: str, both_ways: bool = False) -> str:
+        """A new literal that makes the formula hold or, `both_ways`, has the formula's value."""
         self._switches += 1
         name = f"switch!{self._switches}"
-        self.send(f"(declare-const {name} Bool)(assert (=> {name} {formula}))")
+        link = "=" if both_ways else "=>"
+        self.send(f"(declare-const {name} Bool)(assert ({link} {name} {formula}))")
         return name
 
     def check(self, assumed: Sequence[str] = ()) -> Answer:

@@ -67,9 +67,10 @@ def test_bad_usage(cli, saved, words):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_inside_z3_prints_what_is_known(saved):
+@pytest.mark.parametrize("engine", ["auto", "pdr"])
+def test_ctrl_c_inside_z3_prints_what_is_known(saved, engine):
     path = saved(pigeonhole(14, "placed => b0 >= 0; check not (placed and apart)"))
-    command = [sys.executable, "-m", "engines.cli", "prove", path, "--json"]
+    command = [sys.executable, "-m", "engines.cli", "prove", path, "--json", "--engine", engine]
     with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as child:
         process = psutil.Process(child.pid)
         while process.cpu_times().user < 1.5 and child.poll() is None:

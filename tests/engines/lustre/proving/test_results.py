@@ -178,6 +178,14 @@ def test_a_proved_property_helps_the_next():
     assert report.verdict is Verdict.VALID
 
 
+def test_properties_that_hold_each_other_up():
+    equations = """x = 0 -> if i then pre y else pre x + 1; y = 0 -> if j then pre x else pre y + 1;
+        check x >= 0; check y >= 0; check x + y < 9;"""
+    first, second, third = report_on(node(equations, "x, y: int"), Engine.K_INDUCTION).properties
+    assert (invariants(first), invariants(second)) == (["y >= 0"], ["x >= 0"])
+    assert third.counterexample.length == 6
+
+
 def test_a_false_property_helps_no_other():
     equations = "n = 0 -> pre n + 1; check n < 40; check n < 41;"
     results = report_on(node(equations, "n: int")).properties
