@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from engines.core import Source, Span
@@ -44,7 +45,7 @@ PROCESS_OPERANDS: dict[str, tuple[int, ...]] = {
 }
 
 
-@dataclass(eq=False, slots=True, repr=False)
+@dataclass(eq=False, repr=False)
 class Term:
     """A resolved node; each instance of a module has its own terms for the same nodes.
 
@@ -62,13 +63,12 @@ class Term:
     serial: int
     free: frozenset[Variable | Definition]
     code: Callable[[Environment], Value] | None = None
-    _variables: tuple[Variable, ...] | None = None
 
-    @property
+    @cached_property
     def span(self) -> Span:
         return Span(self.source, self.node.start, self.node.end)
 
-    @property
+    @cached_property
     def mark(self) -> Span:
         """The span of its operator or its name."""
         return Span(self.source, *self.node.mark)
@@ -77,12 +77,10 @@ class Term:
     def excerpt(self) -> str:
         return excerpt_of(self.span)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The variables that it really uses, also through local definitions."""
-        if self._variables is None:
-            self._variables = _variables_behind(self.free)
-        return self._variables
+        return _variables_behind(self.free)
 
 
 class Clause(NamedTuple):
@@ -103,14 +101,11 @@ class Definition:
     clauses: list[Clause] = field(default_factory=list)
     free: frozenset[Variable | Definition] = frozenset()
     is_process: bool = False
-    _variables: tuple[Variable, ...] | None = None
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The variables of enclosing scopes that a local definition uses."""
-        if self._variables is None:
-            self._variables = _variables_behind(self.free)
-        return self._variables
+        return _variables_behind(self.free)
 
 
 @dataclass(frozen=True)

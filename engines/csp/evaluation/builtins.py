@@ -69,7 +69,7 @@ def _concat(sequences: Value) -> Sequence:
     def items() -> chain[Value]:
         return chain.from_iterable(map(a_sequence, a_sequence(sequences)))
 
-    if isinstance(sequences, Stream) or any(type(s) is Stream for s in a_sequence(sequences)):
+    if isinstance(sequences, Stream) or any(isinstance(s, Stream) for s in a_sequence(sequences)):
         return Stream(Supply(items), sequences.endless or any(s.endless for s in sequences))
     return Sequence(items())
 

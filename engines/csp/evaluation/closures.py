@@ -5,18 +5,44 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from engines.csp.binding.terms import Definition, Term
+from engines.csp.evaluation import sets
 from engines.csp.evaluation.display import brief
 from engines.csp.evaluation.patterns import Environment
-from engines.csp.evaluation.values import Opaque, Value
+from engines.csp.evaluation.values import Opaque, Sequence, Stream, Value
+
+_KEYED_ITEMS = 256
+_LAZY = (sets.LazySet, Stream)
 
 
-@dataclass(frozen=True, slots=True)
+def _keys(values: tuple[Value, ...]) -> tuple[object, ...]:
+    """Equal keys mean equal values. Unlike the values, they list nothing large when hashed."""
+    return tuple([_key(v) if isinstance(v, _LAZY) else v for v in values])
+
+
+def _key(value: sets.LazySet | Stream) -> object:
+    if isinstance(value, sets.LazySet):
+        return sets.description_of(value) if value.few is None else value.few
+    if value.endless or len(items := value.first(_KEYED_ITEMS)) == _KEYED_ITEMS:
+        return value.place
+    return Sequence(items)
+
+
+@dataclass(eq=False, slots=True)
 class Function(Opaque):
     """`given` holds the argument lists that a curried function has received so far."""
 
     definition: Definition
     captured: tuple[Value, ...]
     given: tuple[tuple[Value, ...], ...] = ()
+
+    def _key(self) -> object:
+        return self.definition, _keys(self.captured), *map(_keys, self.given)
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Function and self._key() == other._key()
 
     def describe(self) -> str:
         lists = [f"({','.join([brief(value) for value in values])})" for values in self.given]
@@ -42,11 +68,13 @@ class Process(Opaque):
 
     def __hash__(self) -> int:
         if self._hash is None:
-            self._hash = hash((self.term, self.values))
+            self._hash = hash((self.term, _keys(self.values)))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is Process and self.term is other.term and self.values == other.values
+        if type(other) is not Process or self.term is not other.term:
+            return False
+        return not self.values or _keys(self.values) == _keys(other.values)
 
     def describe(self) -> str:
         return self.term.excerpt

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import repeat
 from typing import TypeAlias
 
 from engines.csp.evaluation.sets import (
@@ -62,8 +62,8 @@ class Product(LazySet):
         return _reads_whole(self, value)
 
     def generate(self) -> Iterator[Value]:
-        for fields in bounded_product([listed(part) for part in self.parts]):
-            yield tuple(chain.from_iterable(map(atoms_of, fields)))
+        factors = [list(map(atoms_of, listed(part))) for part in self.parts]
+        return map(sum, bounded_product(factors), repeat(()))
 
 
 class Productions(LazySet):
@@ -80,10 +80,20 @@ class Productions(LazySet):
 
     def generate(self) -> Iterator[Value]:
         for prefix in self.parts[0]:
-            if len(prefix) == 1 and prefix[0].is_channel:
-                yield from Product(frozenset([prefix]), *prefix[0].fields()).generate()
-            else:
+            rest = _fields_after(prefix) if prefix[0].is_channel else None
+            if rest is None:
                 yield from completions(prefix)
+            else:
+                yield from Product(frozenset([prefix]), *rest).generate()
+
+
+def _fields_after(prefix: Dotted) -> tuple[Set, ...] | None:
+    """The types of the fields that are missing, unless the prefix ends inside one."""
+    fields = prefix[0].fields()
+    for count in range(len(fields) + 1):
+        if _read_each(fields[:count], prefix, 1) == len(prefix):
+            return tuple(fields[count:])
+    return None
 
 
 def _reads_whole(members: Set, value: Value) -> bool:

@@ -23,6 +23,7 @@ from engines.csp.evaluation.values import (
     MAX_ELEMENTS,
     TRUE,
     Fault,
+    Joined,
     Sequence,
     Stream,
     Supply,
@@ -35,13 +36,17 @@ Code: TypeAlias = Callable[[Environment], Value]
 Result = TypeVar("Result")
 
 _POLL_EVERY = 256
-_REMEMBERED_CONSTANTS = 50_000
+_REMEMBERED_VALUES = 50_000
 # Past this many nested '^', the right side waits until it is needed: it may never end.
 _EAGER_CONCATENATIONS = 40
 _IN_PROGRESS = object()
 
 
-class _Circular(InputError):
+class _Endless(InputError):
+    """A recursion that does not end. Unlike other errors, it does not wait to be needed."""
+
+
+class _Circular(_Endless):
     """A constant's value is needed while it is being computed."""
 
 
@@ -54,7 +59,7 @@ class _NeedsLaziness(Exception):
 
 def located(term: Term, problem: Fault | RecursionError) -> InputError:
     if isinstance(problem, RecursionError):
-        return InputError.at(term.span, "this recursion is too deep, or never ends")
+        return _Endless.at(term.span, "this recursion is too deep, or never ends")
     return InputError.at(term.span, str(problem))
 
 
@@ -66,7 +71,8 @@ class Evaluator:
         self.events = Productions.of((channel,) for channel in bindings.channels)
         self._countdown = _POLL_EVERY
         self._constants: dict[Definition, Value] = {}
-        self._local_constants: dict[tuple[Definition, tuple[Value, ...]], Value] = {}
+        self._local_constants: dict[Function, Value] = {}
+        self._results: dict[Function, Value] = {}
         self._concatenations = 0
         for symbol, fields in bindings.field_types.items():
             symbol.fields = cache(partial(self._field_types, fields))
@@ -103,7 +109,7 @@ class Evaluator:
         for argument in application.children[1:]:
             try:
                 values.append((argument.code or self.compile(argument))(environment))
-            except _Circular:
+            except _Endless:
                 raise
             except InputError as problem:
                 values.append(Undefined(str(problem), problem))
@@ -136,8 +142,18 @@ class Evaluator:
         call = self.give(function, arguments)
         if len(call.given) < len(call.definition.arities):
             return call
-        body, environment = self.select_clause(call)
-        return (body.code or self.compile(body))(environment)
+        # Only calls on integers are remembered: they are cheap to hash, and often repeat.
+        plain = len(call.given) == 1 and not call.captured
+        key = call if plain and all(type(value) is int for value in arguments) else None
+        result = key and self._results.get(key)
+        if result is None:
+            body, environment = self.select_clause(call)
+            result = (body.code or self.compile(body))(environment)
+            if key:
+                if len(self._results) > _REMEMBERED_VALUES:
+                    self._results.clear()
+                self._results[key] = result
+        return result
 
     def solutions(
         self,
@@ -208,9 +224,10 @@ class Evaluator:
                 return Function(definition, captured)
             if not captured:
                 return self._constant(term, environment, self._constants, definition)
-            if len(self._local_constants) > _REMEMBERED_CONSTANTS:
+            if len(self._local_constants) > _REMEMBERED_VALUES:
                 self._local_constants = {}
-            return self._constant(term, environment, self._local_constants, (definition, captured))
+            key = Function(definition, captured)
+            return self._constant(term, environment, self._local_constants, key)
 
         return run
 
@@ -322,12 +339,8 @@ class Evaluator:
                 if len(front.items) + len(back.items) > MAX_ELEMENTS:
                     raise located(term, Fault(f"this sequence is longer than {MAX_ELEMENTS:,}"))
                 return Sequence(front.items + back.items)
-
-            def items() -> Iterator[Value]:
-                yield from front
-                yield from back or rest()
-
-            return Stream(Supply(items), front.endless or bool(back and back.endless))
+            endless = front.endless or bool(back and back.endless)
+            return Joined(front, (lambda: back) if back else rest, endless)
 
         return run
 

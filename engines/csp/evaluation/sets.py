@@ -88,6 +88,14 @@ def listed(members: Set) -> frozenset[Value]:
     return found
 
 
+def description_of(members: Set) -> object:
+    """A key that does not list a large set, as its own hash would."""
+    if isinstance(members, frozenset):
+        return members
+    parts = members.parts
+    return type(members), *(description_of(p) if isinstance(p, LazySet) else p for p in parts)
+
+
 def ordered(members: Set) -> list[Value]:
     """The members in an order that is the same on every platform."""
     return sorted(listed(members), key=sort_key)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from itertools import islice, zip_longest
 from typing import Any, TypeAlias
 
@@ -17,7 +18,6 @@ Dotted: TypeAlias = tuple[Any, ...]
 
 MAX_ELEMENTS = 1_000_000
 _HASHED_ELEMENTS = 64
-_COMPARED_ELEMENTS = 5_000
 
 
 class Fault(Exception):
@@ -181,21 +181,35 @@ class Stream(Sequence):
         return Stream(self._supply, self.endless, self._offset + count)
 
     @property
-    def _place(self) -> tuple[Supply, int]:
+    def place(self) -> tuple[Supply, int]:
         return self._supply, self._offset
 
     def __hash__(self) -> int:
-        return hash(self._place) if self.endless else super().__hash__()
+        return hash(self.place) if self.endless else super().__hash__()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
             return NotImplemented
-        both_lazy = isinstance(other, Stream)
-        if isinstance(other, Stream) and other._place == self._place:
+        if isinstance(other, Stream) and other.place == self.place:
             return True
-        for position, (mine, theirs) in enumerate(zip_longest(self, other)):
-            if mine != theirs:
-                return False
-            if both_lazy and position > _COMPARED_ELEMENTS:
-                raise Fault("cannot compare two sequences that may be infinite")
-        return True
+        return all(mine == theirs for mine, theirs in zip_longest(self, other))
+
+
+class Joined(Stream):
+    """`front ^ rest()`. A chain of these is read in one loop, however long it is."""
+
+    __slots__ = ("_front", "_rest")
+
+    def __init__(self, front: Sequence, rest: Callable[[], Sequence], endless: bool) -> None:
+        super().__init__(Supply(self._all_items), endless)
+        self._front, self._rest = front, cache(rest)
+
+    def _all_items(self) -> Iterator[Value]:
+        sequence: Sequence = self
+        while isinstance(sequence, Joined):
+            yield from sequence._front
+            following = sequence._rest()
+            if following is sequence and not sequence._front.first(1):
+                raise Fault("this sequence is defined in terms of itself")
+            sequence = following
+        yield from sequence

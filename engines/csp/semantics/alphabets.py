@@ -45,14 +45,6 @@ def overlap(first: Dotted, second: Dotted) -> bool:
     return first[: len(second)] == second[: len(first)]
 
 
-def description_of(members: sets.Set) -> object:
-    """A key that does not list a large set, as its own hash would."""
-    if isinstance(members, frozenset):
-        return members
-    parts = members.parts
-    return type(members), *(description_of(p) if isinstance(p, sets.LazySet) else p for p in parts)
-
-
 class Alphabet:
     """A set of events. A channel without a type stands for itself with any data."""
 

@@ -21,7 +21,6 @@ from engines.csp.semantics.alphabets import (
     Event,
     Relation,
     check_event,
-    description_of,
 )
 from engines.csp.semantics.moves import Menu, Move
 from engines.csp.semantics.parallel import Parallel, Synchronisation
@@ -122,7 +121,7 @@ class Semantics:
         return made
 
     def alphabet(self, members: sets.Set, parts: frozenset[Alphabet] | None = None) -> Alphabet:
-        key = description_of(members)
+        key = sets.description_of(members)
         if key not in self._alphabets:
             listed = sets.few(members)
             if listed is None or listed is members:
@@ -220,7 +219,7 @@ class Semantics:
 def _same(first: Alphabet | None, second: Alphabet) -> bool:
     if first is None or first is second:
         return first is second
-    return description_of(first.members) == description_of(second.members)
+    return sets.description_of(first.members) == sets.description_of(second.members)
 
 
 @contextmanager

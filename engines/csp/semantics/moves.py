@@ -25,10 +25,10 @@ class TooManyEvents(InputError):
 class Move:
     """One transition of `state`. `cause` is how it arises, such as the move of an operand.
 
-    `target` and `script` are filled in when the semantics and the tracker first need them.
+    `target` is filled in when it is first needed, and so are the tracker's `script` and `marks`.
     """
 
-    __slots__ = ("cause", "event", "script", "state", "target")
+    __slots__ = ("cause", "event", "marks", "script", "state", "target")
 
     def __init__(self, event: Event, state: State, cause: Any = None) -> None:
         self.event = event
@@ -36,6 +36,7 @@ class Move:
         self.cause = cause
         self.target: State | None = None
         self.script: Any = None
+        self.marks: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,13 @@ class Offer:
         coverage = alphabet.coverage(self.prefix)
         if coverage is not Coverage.SOME:
             return self if coverage is Coverage.NONE else None
-        return self.only(lambda event: event not in alphabet)
+
+        def following(atoms: Dotted) -> Reading:
+            reading = self.following(atoms)
+            unfinished = isinstance(reading, sets.SET_TYPES)
+            return None if unfinished and alphabet.coverage(atoms) is Coverage.ALL else reading
+
+        return replace(self, following=following).only(lambda event: event not in alphabet)
 
     def only(self, wanted: Callable[[Event], bool]) -> Offer:
         inner = self.moves_for

@@ -34,7 +34,8 @@ class Synchronisation:
     def parties(self, event: Event, count: int) -> Sequence[int] | None:
         """The components that must all do a visible event; None if each does it alone."""
         if self.interface:
-            return range(count) if event in self.interface else None
+            shared = self.interface.members and event in self.interface
+            return range(count) if shared else None
         if event not in self._owners:
             if len(self._owners) > _REMEMBERED_EVENTS:
                 self._owners.clear()
@@ -67,6 +68,7 @@ class Parallel(State):
         menus = [semantics.menu(component) for component in self.components]
         moves = []
         shared: dict[Event, Sequence[int]] = {}
+        offered: dict[Event, int] = {}
         parties_of = self.rule.parties
         for number, menu in enumerate(menus):
             for move in menu.fixed:
@@ -77,9 +79,12 @@ class Parallel(State):
                     moves.append(Move(event, self, ((number, move),)))
                 elif number in parties:
                     shared[event] = parties
+                    offered[event] = offered.get(event, 0) + 1
+        closed = not any(menu.open for menu in menus)
         for event, parties in shared.items():
-            moves += self._together(event, parties, menus, semantics)
-        if not any(menu.open for menu in menus):
+            if not closed or offered[event] >= len(parties):
+                moves += self._together(event, parties, menus, semantics)
+        if closed:
             return Menu(moves)
         return Menu(moves, list(self._offers(menus, shared, semantics)))
 

@@ -44,7 +44,13 @@ class Prefix(State):
         return self.process.term.children[0]
 
     def menu(self, semantics: Semantics) -> Menu:
-        return _Communication(self, semantics.evaluator).menu()
+        communication, continuation = self.process.term.children
+        if len(communication.children) > 1:
+            return _Communication(self, semantics.evaluator).menu()
+        environment = self.process.environment
+        written = communication.children[0].children[0]
+        event = semantics.evaluator.value(written, environment, check_event)
+        return Menu([Move(event, self, Process(continuation, environment))])
 
     def after(self, move: Move, semantics: Semantics) -> State:
         if move.event is TAU:
@@ -53,8 +59,8 @@ class Prefix(State):
 
     def label(self, event: Event, semantics: Semantics) -> str:
         """The event with its directions, such as `e?2!0`."""
-        if len(event) == 1:
-            return show(event)
+        if all(field.kind == "output" for field in self.term.children):
+            return "!".join([show(atom) for atom in event])
         communication = _Communication(self, semantics.evaluator)
         pieces = communication.scan(event).pieces
         return "".join(
@@ -157,7 +163,7 @@ class _Communication:
     def _output(self, field: Term, before: Dotted, environment: Environment) -> Dotted:
         def checked(value: Value) -> Dotted:
             atoms = an_event_prefix(before + atoms_of(value) if before else value)
-            if read_field(atoms, 0) is None:
+            if len(atoms) > 1 and read_field(atoms, 0) is None:
                 raise outside_type(atoms)
             return atoms_of(value)
 

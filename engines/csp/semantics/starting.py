@@ -6,6 +6,7 @@ Unfolding is not a transition. The plan records what was unfolded, for the track
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,15 +33,18 @@ if TYPE_CHECKING:
 Pairs = tuple[tuple[Dotted, Dotted], ...]
 
 
-class Plan(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Plan:
     """A construct that was reached. Each None among the branches is a leaf of the state.
 
     `detail` is the function or process that a call starts, or the value of a condition.
+    The tracker notes in `entries` the numbers of the construct's mark and line.
     """
 
     term: Term
     branches: tuple[Plan | None, ...] = (None,)
     detail: Opaque | bool | None = None
+    entries: tuple[int, int | None] | None = None
 
 
 class Started(NamedTuple):
@@ -203,9 +207,21 @@ class Starter:
         return [self._unfold(term.children[-1], e) for e in self._instances(term, environment)]
 
     def _start_external_choice(self, term: Term, environment: Environment) -> Started:
-        return self._joined(term, self._operands(term, environment), self._semantics.choice)
+        """A chain `P [] Q [] ...` in one loop, since it may be long."""
+        chain = []
+        while term.kind == "external_choice":
+            chain.append(term)
+            term = term.children[0]
+        state, plan = self._unfold(term, environment)
+        branches = [state]
+        for link in reversed(chain):
+            state, right = self._unfold(link.children[1], environment)
+            branches.append(state)
+            plan = Plan(link, (plan, right))
+        return Started(self._semantics.choice(branches), plan)
 
-    _start_replicated_external_choice = _start_external_choice
+    def _start_replicated_external_choice(self, term: Term, environment: Environment) -> Started:
+        return self._joined(term, self._operands(term, environment), self._semantics.choice)
 
     def _start_internal_choice(self, term: Term, environment: Environment) -> Started:
         if term.kind == "internal_choice":

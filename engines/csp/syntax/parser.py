@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from engines.core import Grammar, InputError, Source, Span
 from engines.csp.syntax.layout import tokens_in_context
-from engines.csp.syntax.tokens import Word
+from engines.csp.syntax.tokens import DECLARATION_KEYWORDS, Word, split_words
 from engines.csp.syntax.tree import MAX_NESTING, Node
 
 Start = Literal["file", "expressions", "lone_assertion"]
@@ -69,7 +69,7 @@ def _terminals_by_text() -> dict[str, str]:
 
 def parse(source: Source, start: Start = "file") -> Node:
     """Raises InputError."""
-    from lark import Token, UnexpectedInput, UnexpectedToken
+    from lark import Token, UnexpectedCharacters, UnexpectedToken
 
     terminals = _terminals_by_text()
     parser = _GRAMMAR.lark.parse_interactive(start=start)
@@ -84,8 +84,7 @@ def parse(source: Source, start: Start = "file") -> Node:
         tree: Node = parser.feed_token(Token("$END", "", end, end_pos=end))
     except UnexpectedToken as problem:
         if seen[-1].kind == "STRAY":
-            stray = UnexpectedInput()
-            stray.pos_in_stream = seen[-1].start
+            stray = UnexpectedCharacters(source.text, seen[-1].start, 1, 1)  # type: ignore[no-untyped-call]
             raise _GRAMMAR.explain(source, stray) from None
         raise _hint(source, seen, problem.expected) or _GRAMMAR.explain(source, problem) from None
     if tree.depth > MAX_NESTING:
@@ -99,11 +98,12 @@ def _hint(source: Source, seen: list[Word], expected: set[str]) -> InputError | 
     """A better message for the commonest slips. The last word seen is the unexpected one."""
     found = seen[-1]
     span = Span(source, found.start, found.end)
-    cut_short = found.kind in ("$END", "SEPARATOR", "=")
+    new_line = found.opens_line and found.kind in {"NAME", *DECLARATION_KEYWORDS}
+    cut_short = new_line or found.kind in ("$END", "SEPARATOR", "=")
     if cut_short and (bracket := _unclosed(seen)):
         opener = Span(source, bracket.start, bracket.end)
         fault = "has no 'within'" if bracket.kind == "let" else "is never closed"
-        if found.kind == "$END" or opener.line < span.line:
+        if found.kind == "$END" or (opener.line < span.line and not _closed_later(source, bracket)):
             return InputError.at(opener, f"syntax error: this '{opener.text}' {fault}")
     if len(seen) > 1 and "NUMBER" in expected:
         before = Span(source, seen[-2].start, seen[-2].end)
@@ -118,6 +118,12 @@ def _hint(source: Source, seen: list[Word], expected: set[str]) -> InputError | 
         missing = "'=' or an operator" if found.opens_line else "'->', '=' or another operator"
         return InputError.at(span, f"syntax error: unexpected '{span.text}'; is {missing} missing?")
     return None
+
+
+def _closed_later(source: Source, bracket: Word) -> bool:
+    closer = _BRACKETS[bracket.kind]
+    kinds = [word.kind for word in split_words(source) if word.start >= bracket.start]
+    return closer in kinds and kinds.count(closer) >= kinds.count(bracket.kind)
 
 
 def _unclosed(words: list[Word]) -> Word | None:

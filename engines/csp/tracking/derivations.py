@@ -38,7 +38,7 @@ def participants(move: Move, leaf: int = 0, renamed: Event | None = None) -> Ite
         return
     if type(state) is Parallel:
         renamed = None
-    elif type(state) is Renaming and move.event[0] is not LINK:
+    elif type(state) is Renaming and move.event is not TAU and move.event[0] is not LINK:
         renamed = renamed or move.event
     offsets = leaf_offsets(state)
     for number, inner in state.parts(move):

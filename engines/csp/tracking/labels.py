@@ -29,12 +29,13 @@ def call_span(term: Term) -> Span:
     """Without any brackets around the call."""
     if term.kind != "application":
         return term.mark
-    return Span(term.source, term.node.children[0].start, term.node.mark[1])
+    start = term.node.children[0].start
+    return term.span if start == term.node.start else Span(term.source, start, term.node.mark[1])
 
 
 def describe(plan: Plan) -> tuple[Mark, str | None]:
     """The construct's node, and its line in the trace if it has one."""
-    term, _, detail = plan
+    term, detail = plan.term, plan.detail
     if isinstance(detail, bool):
         value = str(detail).lower()
         mark = Mark(NodeKind.OPERATOR, f"<<{value}>>", term.children[0].span)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from engines.csp.binding.terms import Term
 from engines.csp.evaluation.closures import Function, Process
 from engines.csp.evaluation.display import show
 from engines.csp.semantics import states
-from engines.csp.semantics.alphabets import TAU, TICK
+from engines.csp.semantics.alphabets import TAU, TICK, Event
 from engines.csp.semantics.machine import Semantics
 from engines.csp.semantics.moves import Move
 from engines.csp.semantics.parallel import Parallel
@@ -63,7 +63,8 @@ class Script:
     rare: Rare | None
 
 
-class _Cursor(NamedTuple):
+@dataclass(slots=True)
+class _Cursor:
     """Several nodes only after a parallel has terminated."""
 
     nodes: tuple[int, ...]
@@ -79,7 +80,8 @@ class Tables:
         self._numbers: dict[object, int] = {}
 
     def mark(self, mark: Mark) -> int:
-        key = mark.kind, mark.label, mark.span.start, mark.span.end, mark.span.file
+        kind, label, (source, start, end) = mark
+        key = kind, label, source.name, start, end
         return self._number(key, mark, self._track.mark_table)
 
     def line(self, line: Line) -> int:
@@ -170,13 +172,16 @@ class ScriptWriter:
         )
 
     def _node(self, mark: Mark, cursor: _Cursor) -> _Cursor:
-        nodes, lane, row = cursor
+        return self._numbered_node(self._tables.mark(mark), cursor)
+
+    def _numbered_node(self, mark: int, cursor: _Cursor) -> _Cursor:
+        lane = cursor.lane
         slot = self._width + len(self._marks)
-        row = max(row, self._free_rows.get(lane, 0))
+        row = max(cursor.row, self._free_rows.get(lane, 0))
         self._free_rows[lane] = row + 1
-        self._marks.append(self._tables.mark(mark))
+        self._marks.append(mark)
         self._rows.append(row)
-        self._parents.append(nodes[0])
+        self._parents.append(cursor.nodes[0])
         self._lanes.append(lane)
         return _Cursor((slot,), lane, row + 1)
 
@@ -186,6 +191,13 @@ class ScriptWriter:
 
     def _event(self, participant: Participant, marker: bool, cursor: _Cursor) -> _Cursor:
         _, move, renamed = participant
+        if marker or renamed != move.event:
+            event, arrow = self._event_marks(move, renamed, marker)
+        else:
+            event, arrow = move.marks = move.marks or self._event_marks(move, renamed, marker)
+        return self._numbered_node(arrow, self._numbered_node(event, cursor))
+
+    def _event_marks(self, move: Move, renamed: Event, marker: bool) -> tuple[int, int]:
         state = move.state
         if isinstance(state, Prefix):
             label, span = state.label(move.event, self._semantics), state.term.span
@@ -196,10 +208,8 @@ class ScriptWriter:
             arrow = span
         if renamed != move.event:
             label = f"{show(renamed)} [[{show(move.event)}<-{show(renamed)}]]"
-        cursor = self._node(
-            Mark(NodeKind.MARKER if marker else NodeKind.EVENT, label, span), cursor
-        )
-        return self._node(Mark(NodeKind.ARROW, "->", arrow), cursor)
+        kind, number = NodeKind.MARKER if marker else NodeKind.EVENT, self._tables.mark
+        return number(Mark(kind, label, span)), number(Mark(NodeKind.ARROW, "->", arrow))
 
     def _start(self, process: Process, cursor: _Cursor) -> list[_Cursor]:
         return self._unfold(self._semantics.start(process).plan, cursor)
@@ -207,22 +217,30 @@ class ScriptWriter:
     def _unfold(self, plan: Plan | None, cursor: _Cursor) -> list[_Cursor]:
         while plan:
             self._semantics.evaluator.poll()
-            mark, line = labels.describe(plan)
-            cursor = self._node(mark, cursor)
-            if line:
-                self._line(line, cursor)
+            mark, line = plan.entries = plan.entries or self._entries(plan)
+            cursor = self._numbered_node(mark, cursor)
+            if line is not None:
+                self._lines.append(line)
+                self._line_nodes.append(cursor.nodes[0])
             if labels.forks(plan.term):
                 return [c for n in range(len(plan.branches)) for c in self._fork(plan, n, cursor)]
             if len(plan.branches) > 1:
-                return [c for branch in plan.branches for c in self._unfold(branch, cursor)]
+                cursors = self._unfold(plan.branches[0], cursor)
+                for branch in plan.branches[1:]:
+                    cursors += self._unfold(branch, cursor)
+                return cursors
             plan = plan.branches[0]
         return [cursor]
+
+    def _entries(self, plan: Plan) -> tuple[int, int | None]:
+        mark, text = labels.describe(plan)
+        return self._tables.mark(mark), self._tables.line(Line("internal", text)) if text else None
 
     def _fork(self, plan: Plan, number: int, cursor: _Cursor) -> list[_Cursor]:
         """The first branch goes on in its parent's lane."""
         branch = plan.branches[number]
         if number:
-            cursor = cursor._replace(lane=self._width + self._fresh_lanes)
+            cursor = replace(cursor, lane=self._width + self._fresh_lanes)
             self._fresh_lanes += 1
         if not (branch and labels.forks(branch.term)):
             name = labels.branch_name(branch) or f"{plan.term.owner or 'branch'} #{number + 1}"
@@ -255,14 +273,14 @@ class ScriptWriter:
         self, state: Parallel, move: Move, cursors: list[_Cursor]
     ) -> list[_Cursor]:
         if move.event is TICK:
-            return [cursors[0]._replace(nodes=tuple(n for c in cursors for n in c.nodes))]
+            return [replace(cursors[0], nodes=tuple(n for c in cursors for n in c.nodes))]
         offsets = derivations.leaf_offsets(state)
         result: list[_Cursor] = []
         done = 0
         for number, inner in state.parts(move):
             moved = self._advance(inner, cursors[offsets[number] : offsets[number + 1]])
             if inner.event is TICK and number:
-                moved = [moved[0]._replace(lane=NO_LANE)]
+                moved = [replace(moved[0], lane=NO_LANE)]
             result += cursors[done : offsets[number]] + moved
             done = offsets[number + 1]
         return result + cursors[done:]

@@ -16,6 +16,7 @@ from engines.csp.tracking.track import Track, TrackBatch
 
 _CHECKPOINT_STEPS = 1024
 _REMEMBERED_STATES = 20_000
+_STATES_PER_LEAF = 10
 _OPEN = -1
 
 
@@ -75,7 +76,7 @@ class Timeline:
         """Nothing is changed until all that can fail has been done."""
         target = move.target or self.semantics.target(move)
         if move.script is None:
-            if self.semantics.size > _REMEMBERED_STATES:
+            if self.semantics.size > _REMEMBERED_STATES + _STATES_PER_LEAF * move.state.width:
                 self.semantics.forget()
                 self._tables.forget()
             move.script = ScriptWriter(self.semantics, self._tables, move.state.width).step(move)
