@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from resources import THEMES
+from resources import ICONS, THEMES
 
 SCALES = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 APPEARANCES = ("system", "light", "dark")
@@ -154,6 +154,8 @@ class Theme(QObject):
             half_gap=f"{self.pixels(5)}px",
             gap=f"{self.pixels(8)}px",
             wide_gap=f"{self.pixels(12)}px",
+            box_side=f"{self.pixels(14)}px",
+            tick=(ICONS / "tick.svg").as_posix(),
             title_size=f"{self._base_points * self.scale * 2:.0f}pt",
         )
 
