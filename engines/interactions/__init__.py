@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         Search,
         Verdict,
     )
+    from engines.interactions.drawing.arrows import arrows_with
     from engines.interactions.drawing.layout import lay_out
     from engines.interactions.drawing.plantuml import plantuml_text
     from engines.interactions.drawing.shapes import (
@@ -102,6 +103,7 @@ _NAMES = {
     "stepping.explorer": ["Choice", "Explorer"],
     "stepping.replay": ["Replay"],
     "stepping.snapshots": ["Snapshot"],
+    "drawing.arrows": ["arrows_with"],
     "drawing.layout": ["lay_out"],
     "drawing.plantuml": ["plantuml_text"],
     "drawing.shapes": [
@@ -180,6 +182,7 @@ __all__ = [
     "Subject",
     "Verdict",
     "analyse",
+    "arrows_with",
     "check_mapping",
     "diagnose",
     "explore",

@@ -47,7 +47,11 @@ def check(
         return None
     replay = engine.Replay(model, trace, options, context.budget)
     context.kept["replay"] = model, replay
-    return Checked(replay.analysis, replay.length)
+    failure = replay.analysis.failure
+    refused = (
+        engine.arrows_with(model, failure.event.actions[0]) if failure and failure.event else ()
+    )
+    return Checked(replay.analysis, replay.length, refused[:_MOST_ARROWS])
 
 
 def moment_of(context: JobContext, place: int | tuple[int, int]) -> Moment | None:

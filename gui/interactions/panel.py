@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabBar
 
 from gui.editor.document import Document
 from gui.interactions.file_choices import FileChoices
-from gui.interactions.files import Part
+from gui.interactions.files import Files, Part
 from gui.interactions.pages.check import CheckPage
 from gui.interactions.pages.explore import ExplorePage
 from gui.interactions.pages.mapping import MappingPage
@@ -39,6 +39,8 @@ class TracesPanel(Panel):
         self._stack = QStackedWidget()
         self._shown: object = None
         self._presenting = False
+        self._companions: Files = {}
+        self._running: Page | None = None
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Page")
         self._more = QPushButton("Options")
@@ -56,7 +58,8 @@ class TracesPanel(Panel):
         self.tabs.currentChanged.connect(self._on_page_chosen)
         self._more.toggled.connect(self._show_controls)
         self._pause.timeout.connect(self._refresh)
-        self.choices.found.connect(self._show_controls)
+        self.choices.found.connect(self._on_files_found)
+        self.worker.busy_changed.connect(self._follow_worker)
         self.choices.picked.connect(self._on_files_picked)
         document.edited.connect(self._on_edit)
         document.renamed.connect(self._on_edit)
@@ -69,6 +72,7 @@ class TracesPanel(Panel):
         self._pause.stop()
         self.choices.find()
         self.page.run()
+        self._running = self.page if self.worker.busy else None
 
     def step(self, steps: int) -> None:
         self.page.step(steps)
@@ -168,14 +172,29 @@ class TracesPanel(Panel):
         self._show_page_state()
         self._pause.start(0)
 
+    def _on_files_found(self) -> None:
+        """A result must not stand beside the name of a file that it is not about."""
+        before, choices = self._companions, self.choices
+        self._companions = choices.files | {choices.own_part: ""}
+        changed = {part for part in Part if before.get(part) != self._companions.get(part)}
+        if changed:
+            self.check.has_result = False
+        if changed - {Part.TRACE, Part.MAPPING}:
+            self.explore.has_result = False
+        self._show_controls()
+
     def _on_files_picked(self) -> None:
-        page, had_result = self.page, self.page.has_result
-        for other in (self.check, self.explore, self.mapping):
-            other.has_result = False
-        if had_result:
-            page.run()
+        _, sentence, _ = self.page.verdict
+        if sentence or self.page.failure:
+            self.run()
         else:
-            page.refresh()
+            self.page.refresh()
+
+    def _follow_worker(self, busy: bool) -> None:
+        if not busy:
+            if self._running not in (None, self.page):
+                self._pause.start(0)
+            self._running = None
 
     def _on_edit(self) -> None:
         self._pause.start(_PAUSE_MILLISECONDS)
@@ -185,6 +204,7 @@ class TracesPanel(Panel):
         if not self.isVisible():
             return
         self.choices.find()
-        if page.follows_edits or not page.has_result:
+        # A look at another page must not end a long job; that page waits for it.
+        if self._running in (None, page) and (page.follows_edits or not page.has_result):
             page.refresh()
         self.state_changed.emit()

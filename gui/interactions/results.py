@@ -45,7 +45,7 @@ class Lane:
             page = slice(start, start + _PAGE_EVENTS)
             pages.append(pickle.dumps((log.arguments[page], log.delays[page])))
         sample = range(len(log) - 1, -1, -1 - len(log) // _EVENTS_MEASURED)
-        widest = max((len(str(log[index])) for index in sample), default=0)
+        widest = max((len(_brief(log[index], log.name)) for index in sample), default=0)
         places = log.lines, log.starts, log.ends
         return cls(log.name, log.labels, log.codes, pages, widest, *places, by_line)
 
@@ -56,11 +56,22 @@ class Lane:
         """An event of a raw log is known by its line, and any other by its position."""
         return self.lines[index] if self.by_line else index + 1
 
-    def text(self, index: int) -> str:
+    def brief_text(self, index: int) -> str:
+        return _brief(self.event(index), self.name)
+
+    def event(self, index: int) -> Event:
         page, within = divmod(index, _PAGE_EVENTS)
         arguments, delays = pickle.loads(self.pages[page])
         delay = delays[within] if delays else None
-        return str(Event(self.labels[self.codes[index]], arguments[within], delay))
+        return Event(self.labels[self.codes[index]], arguments[within], delay)
+
+
+def _brief(event: Event, log_name: str) -> str:
+    """In the log of one lifeline, the heading names it."""
+    first = event.actions[0]
+    if len(event.actions) == 1 and first.lifeline == log_name:
+        event = event._replace(actions=(first._replace(lifeline=""),))
+    return str(event)
 
 
 @dataclass(frozen=True)
@@ -81,8 +92,11 @@ class LoadedTrace:
 
 @dataclass(frozen=True)
 class Checked:
+    """`refused` are the arrows of the event that failed."""
+
     analysis: Analysis
     steps: int
+    refused: tuple[Span, ...]
 
 
 @dataclass(frozen=True)

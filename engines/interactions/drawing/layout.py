@@ -134,7 +134,7 @@ class _Sheet:
         elif isinstance(node, Empty):
             box = Box.around(self._width / 2, self.y + _TEXT_ROW / 2, 60, _TEXT_ROW)
             shapes = _on_paper(self._width / 2, self.y + _TEXT_ROW / 2, "nothing", Ink.FRAME)
-            self.figures.append(Figure(node.span, box, shapes))
+            self.figures.append(Figure(node.span, box, shapes, is_empty=True))
             self.y += _TEXT_ROW + _SPACING
         elif node.operator is Operator.SEQ:
             for operand in self._while_room(node.operands):

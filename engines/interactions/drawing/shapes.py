@@ -82,6 +82,7 @@ class Figure(NamedTuple):
     box: Box
     shapes: tuple[Shape, ...]
     is_frame: bool = False
+    is_empty: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from engines.core import InputError, Source, Span, did_you_mean
-from engines.interactions.logs.templates import EventTemplate, line_pattern, read_event
+from engines.interactions.logs.templates import (
+    EventTemplate,
+    line_pattern,
+    plain_spaces,
+    read_event,
+)
 
 MAPPING_VERSION = 1
 
@@ -65,7 +70,7 @@ def load_mapping(source: Source) -> LogMapping:
 
 def _parse(source: Source) -> dict[str, Any]:
     try:
-        return tomllib.loads(source.text)
+        return tomllib.loads(plain_spaces(source.text))
     except (ValueError, RecursionError) as problem:
         place = _TOML_PLACE.search(str(problem))
         offset = len(source.text)

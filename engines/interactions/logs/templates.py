@@ -43,6 +43,11 @@ class EventTemplate(NamedTuple):
         return "{" not in self.message
 
 
+def plain_spaces(text: str) -> str:
+    """A no-break space, pasted from a web page, would make a rule miss for no visible reason."""
+    return text.replace("\xa0", " ")
+
+
 def line_pattern(template: str) -> tuple[str, re.Pattern[str]]:
     """The template's longest fixed text, and its pattern. Raises ValueError.
 

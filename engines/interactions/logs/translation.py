@@ -10,7 +10,7 @@ from sys import intern
 
 from engines.core import Budget, InputError, Source, counted, error
 from engines.interactions.logs.mapping import LogMapping
-from engines.interactions.logs.templates import EventTemplate, Field
+from engines.interactions.logs.templates import EventTemplate, Field, plain_spaces
 from engines.interactions.syntax.parsing import unknown_name
 from engines.interactions.syntax.tree import DataType, Signature, Value
 from engines.interactions.syntax.values import MAX_DIGITS, TRUTHS, fits, type_of, value_text
@@ -37,7 +37,7 @@ def numbered_lines(source: Source, budget: Budget) -> Iterator[tuple[int, int, s
         budget.check()
         budget.report("Reading the log", start, len(text))
         end = text.find("\n", start + _CHUNK_CHARACTERS) + 1 or len(text)
-        for line in text[start:end].removesuffix("\n").split("\n"):
+        for line in plain_spaces(text[start:end]).removesuffix("\n").split("\n"):
             number += 1
             yield number, start, line
             start += len(line) + 1

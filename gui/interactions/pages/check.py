@@ -55,7 +55,7 @@ class CheckPage(BoardPage):
         self._column.addWidget(self.stepper)
         self._show_stepping()
         for box in (self.kind, self.search):
-            box.activated.connect(lambda _index: self.run() if self.has_result else None)
+            box.activated.connect(lambda _index: panel.run() if self.has_result else None)
         self.stepper.moved.connect(self._go_to)
         self.board.lanes.event_chosen.connect(self._on_event_chosen)
         self.board.only_remaining.toggled.connect(lambda _on: self._go_to(self.stepper.position))
@@ -197,7 +197,7 @@ class CheckPage(BoardPage):
         assert self.checked
         analysis, lanes, failure = self.checked.analysis, self.board.lanes, self._failure_place()
         at_end = moment is None or moment.step == self.checked.steps
-        heading, entries = _reasons(analysis) if at_end else ("", [])
+        heading, entries = _reasons(self.checked) if at_end else ("", [])
         if moment and not entries:
             heading = "Possible next" if moment.enabled else "Nothing more can happen."
             entries = [Entry.of(event, Tone.ACCENT, "possible") for event in moment.enabled]
@@ -240,7 +240,8 @@ class CheckPage(BoardPage):
 
     def _go_to(self, place: int | Place, follow: bool = True) -> None:
         if self.checked:
-            self._wanted, self._has_stepped = place, True
+            self._wanted = place
+            self._has_stepped |= place != self.checked.steps
             if follow:
                 self.selection = Marks()
             self._fetch_wanted(self.panel.worker.busy)
@@ -276,14 +277,22 @@ def _refusal(analysis: Analysis) -> str:
     return "the model cannot explain this"
 
 
-def _reasons(analysis: Analysis) -> tuple[str, list[Entry]]:
+def _reasons(checked: Checked) -> tuple[str, list[Entry]]:
+    analysis = checked.analysis
     if failure := analysis.failure:
         causes = [Entry(each.message, Tone.BAD, (each.span, each.arrow)) for each in failure.causes]
+        if failure.event and not causes:
+            why = "is not possible here" if checked.refused else "is on no arrow of the model"
+            causes = [Entry(f"{failure.event} {why}", Tone.BAD, checked.refused)]
         tried = failure.event.actions if failure.event else ()
         nearest_first = sorted(failure.expected, key=lambda event: event.actions != tried)
         possible = [Entry.of(event, Tone.ACCENT, "possible") for event in nearest_first]
-        heading = "Why, and what was possible there" if causes else "What was possible there"
-        rest = _rest(failure.expected_count - len(possible)) if possible else [Entry("Nothing.")]
+        heading = "Why, and what was possible" if causes else "What was possible"
+        rest = (
+            _rest(failure.expected_count - len(possible))
+            if possible
+            else [Entry("Nothing was possible.")]
+        )
         return heading, [*causes, *possible, *rest]
     if analysis.awaited:
         awaited = [Entry.of(event, Tone.UNSURE, "awaited") for event in analysis.awaited]

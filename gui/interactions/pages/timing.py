@@ -193,7 +193,9 @@ class TimingPage(Page):
         self._model_name = sources[Part.MODEL].name if sources else None
         self.use_sources(sources)
         subjects = self._experiment.subjects
-        self.sources = self.sources or [each.source for each in subjects]
+        self.sources = self.sources or [
+            Source(f"MQTT, {each.name}", each.source.text) for each in subjects
+        ]
         self._ready_chart().start([each.name for each in subjects])
         self.hint = ""
         self._read_out(None)
@@ -230,15 +232,21 @@ class TimingPage(Page):
     def _open_trace(self, point: Point) -> None:
         assert self._experiment
         workspace, subject = self.panel.workspace, self._experiment.subject(point.subject)
-        name = self._model_name
-        if name is None:
-            name = PurePath(subject.source.name).name
-            if workspace.open_source(name) is None:
-                workspace.open_text(name, subject.source.text)
+        name = self._model_name or self._open_model(subject.source)
         ending = ".hxtf" if any(subject.model.signature.messages.values()) else ".htf"
         title = f"{PurePath(name).stem}_{_kind(point)}_{point.length}{ending}"
         trace = self._experiment.trace_of(point).text()
         workspace.open_text(title, pairing_comment(Part.MODEL, name) + trace)
+
+    def _open_model(self, model: Source) -> str:
+        """The name of a tab that holds exactly this text."""
+        name, number = model.name, 1
+        while (shown := self.panel.workspace.open_source(name)) and shown.text != model.text:
+            number += 1
+            name = model.name.replace(".", f"{number}.")
+        if shown is None:
+            self.panel.workspace.open_text(name, model.text)
+        return name
 
 
 def _kind(point: Point) -> str:

@@ -19,6 +19,7 @@ from gui.theme import Tone, theme
 from gui.widgets.controls import label, row
 from gui.widgets.tables import Cell, RowTable
 
+_LEAST_HEIGHT = 210
 _ANY_HEIGHT = 2**24 - 1
 
 
@@ -71,12 +72,14 @@ class Board(QSplitter):
         side = QSplitter(Qt.Orientation.Vertical)
         for splitter, parts, sizes in [
             (side, (self.lanes, self.listing), [100 * (100 - list_percent), 100 * list_percent]),
-            (self, (column(self.diagram, self.tools, stretch=0), side), [5700, 4300]),
+            (self, (column(self.diagram, self.tools, stretch=0), side), [5500, 4500]),
         ]:
             splitter.setChildrenCollapsible(False)
             for part in parts:
                 splitter.addWidget(part)
             splitter.setSizes(sizes)
+        self._follow_scale()
+        theme().changed.connect(self._follow_scale)
         self.only_remaining.toggled.connect(self._show_diagram)
         self.diagram.figure_chosen.connect(lambda figure: self.span_chosen.emit(figure.span))
         self.table.row_chosen.connect(self._on_row_chosen)
@@ -110,6 +113,11 @@ class Board(QSplitter):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_listing()
+
+    def _follow_scale(self) -> None:
+        """At a large scale the panel scrolls, which is better than three slits."""
+        self.setMinimumHeight(theme().pixels(_LEAST_HEIGHT))
         self._fit_listing()
 
     def _fit_listing(self) -> None:

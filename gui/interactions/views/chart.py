@@ -19,7 +19,7 @@ from gui.theme import Colours, theme
 
 _SEARCHES = (Search.PLAIN, Search.FAST)
 _PICTURE_SIZE = QSizeF(900, 600)
-_LEAST_HEIGHT = 240
+_LEAST_HEIGHT = 220
 _REACH_PIXELS = 12
 _SHORTEST_SECONDS = 1e-5
 _LEGEND = {
@@ -160,10 +160,11 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         cell = self.addLayout(row, column)
         cell.setContentsMargins(0, 0, self._pixels(6), 0)
         cell.setSpacing(0)
-        cell.addLabel(self._html(f"{subject} · {search} search", colours.text, bold=True), 0, 1)
+        cell.addLabel(self._html(f"{subject} · {search}", colours.text, bold=True), 0, 1)
         view = cell.addViewBox(1, 1, enableMouse=False, enableMenu=False)
         left, bottom = self._axis("left", view), self._axis("bottom", view)
         left.setWidth(self._pixels(46 if column else 64))
+        bottom.setHeight(self._pixels(42 if search is _SEARCHES[-1] else 22))
         left.setGrid(36)
         cell.addItem(left, 1, 0)
         cell.addItem(bottom, 2, 1)

@@ -91,7 +91,7 @@ class DiagramView(Canvas):
         brush.paint(diagram.lifelines)
         for figure in figures:
             past = self._ahead is not None and figure.span.start not in self._ahead
-            faded = past and not figure.is_frame and self._mark_of(figure) is None
+            faded = past and not (figure.is_frame or figure.is_empty or self._mark_of(figure))
             brush.paint(figure.shapes, faded)
         for figure in figures:
             if mark := self._mark_of(figure):

@@ -21,9 +21,9 @@ from gui.widgets.canvas import Canvas
 Place = tuple[int, int]
 
 _ROW = 22.0
-_HEAD = 28.0
-_SIGN_ROOM = 24.0
-_LEAST_CHARACTERS, _MOST_CHARACTERS = 9, 60
+_HEAD = 40.0
+_SIGN_ROOM = 21.0
+_LEAST_CHARACTERS, _MOST_CHARACTERS = 6, 60
 _LONGEST_NAME = 24
 _ROWS_IN_PICTURE = 60
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -104,7 +104,11 @@ class LanesView(Canvas):
             painter.fillRect(head.adjusted(1, -1, -1, 0), colours.tint(colours.muted, 0.12))
             painter.setPen(colours.text)
             painter.setFont(diagram_font(bold=True))
-            painter.drawText(head.adjusted(8, 0, 0, 0), _LEFT, _heading(lane))
+            name, extent = _heading(lane)
+            painter.drawText(head.adjusted(8, 2, 0, -_HEAD / 2 + 2), _LEFT, name)
+            painter.setPen(colours.muted)
+            painter.setFont(diagram_font())
+            painter.drawText(head.adjusted(8, _HEAD / 2 - 2, 0, -2), _LEFT, extent)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         page, rows = int(self.visible_area().height() // _ROW), self._row_count()
@@ -156,7 +160,7 @@ class LanesView(Canvas):
         if done or failed or not self.explained:
             painter.setPen(colours.text)
         fitting = int((row.width() - numbers - _SIGN_ROOM) / self._letter)
-        text = "(the end)" if ended else _shortened(lane.text(index), fitting)
+        text = "(end)" if ended else _shortened(lane.brief_text(index), fitting)
         painter.drawText(row.adjusted(numbers + _SIGN_ROOM, 0, 0, 0), _LEFT, text)
 
     def _number_width(self, lane: Lane) -> float:
@@ -172,9 +176,9 @@ class LanesView(Canvas):
                 self._number_width(lane)
                 + _SIGN_ROOM
                 + min(max(lane.widest, _LEAST_CHARACTERS), _MOST_CHARACTERS) * self._letter,
-                len(_heading(lane)) * self._letter + 8,
+                max(map(len, _heading(lane))) * self._letter + 8,
             )
-            + 8
+            + 5
             for lane in self.lanes
         ]
         room = (self.width() - self.verticalScrollBar().sizeHint().width()) / self.magnification
@@ -193,7 +197,7 @@ class LanesView(Canvas):
         if index >= len(lane):
             return f"The end of the log of {lane.name}"
         line = f", line {lane.lines[index]:,}" if lane.lines[index] else ""
-        return f"Event {index + 1:,} of {lane.name}{line}: {lane.text(index)[:500]}"
+        return f"Event {index + 1:,} of {lane.name}{line}: {str(lane.event(index))[:500]}"
 
     def _on_click(self, point: QPointF) -> None:
         if place := self._place_at(point):
@@ -204,9 +208,9 @@ class LanesView(Canvas):
         self.event_chosen.emit(*place)
 
 
-def _heading(lane: Lane) -> str:
-    numbering = " by line" if lane.by_line else ""
-    return f"{_shortened(lane.name, _LONGEST_NAME)} · {counted(len(lane), 'event')}{numbering}"
+def _heading(lane: Lane) -> tuple[str, str]:
+    numbering = ", numbered by line" if lane.by_line else ""
+    return _shortened(lane.name, _LONGEST_NAME), counted(len(lane), "event") + numbering
 
 
 def _shortened(text: str, length: int) -> str:

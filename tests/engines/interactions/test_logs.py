@@ -74,6 +74,10 @@ def test_fields_may_name_the_lifeline_and_the_message():
         events("a sends m\nc sends z", rule)
 
 
+def test_a_no_break_space_is_a_space():
+    assert events("x y\nx\xa0y", ("x\xa0y", "a!m")) == ["a!m", "a!m"]
+
+
 def test_braces_and_signs_of_a_line_are_plain_text():
     assert events('{"id": 4} (a+b)*', ('{{"id": {id}}} (a+b)*', "a!put({id})")) == ["a!put(4)"]
 

@@ -46,13 +46,15 @@ def test_each_verdict_is_explained_in_the_trace_the_text_and_the_diagram(app, tr
     traces.pick(traces.page.search, "plain")
     traces.pick(Part.TRACE, "shop_wrong.htf")
     assert app.panel.banner.sentence.startswith("Fail. Event 3, buyer?bill,")
-    assert traces.board.lanes.failure == (0, 2) and traces.arrows(Tone.ACCENT) == awaited
+    assert traces.board.lanes.failure == (0, 2) and traces.arrows(Tone.BAD) == awaited[:1]
+    assert traces.arrows(Tone.ACCENT) == awaited[1:]
+    assert traces.entries()[0] == "buyer?bill is not possible here"
     assert not app.unnamed_controls()
     panel = app.panel
     app.click_button("Show Line 3")
     assert app.window.tab.document.title == "shop_wrong.htf" and app.panel is panel
     assert app.editor.textCursor().blockNumber() == 2
-    assert traces.highlights(Tone.BAD) == {"buyer?bill"}
+    assert traces.highlights(Tone.BAD) == {"buyer?bill", awaited[0]}
 
 
 def test_a_false_guard_is_marked_and_text_stays_text(app, traces):
@@ -149,6 +151,14 @@ def test_picked_files_are_remembered_for_every_file_of_the_group(app, traces, op
     app.click_button("Options")
     traces.pick(Part.CONFIGURATION, "strict.hcf")
     assert app.panel.banner.sentence.startswith("Fail.")
+    traces.write(tuesday_htf=WHOLE)
+    traces.open("tuesday.htf")
+    assert app.run().startswith("Pass.")
+    app.press("Ctrl+PgUp")
+    app.wait(lambda: "Press F5 to check tuesday.htf" in traces.board.heading.text())
+    assert not app.panel.banner.sentence
+    app.choices.append(app.folder / "elsewhere" / "monday.htf")
+    traces.pick(Part.TRACE, "Choose…")
     group = app.panel.choices.files
     app.window.close()
 

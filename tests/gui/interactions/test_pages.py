@@ -139,7 +139,7 @@ def test_the_mqtt_experiment_teaches_its_lesson(app, traces):
     texts = " ".join(
         ElementTree.parse(app.export("Timing Chart", "chart.svg")).getroot().itertext()
     )
-    assert "states explored" in texts and "with data · plain search" in texts
+    assert "states explored" in texts and "with data · plain" in texts
     image = QImage(str(app.export("Timing Chart", "chart.png")))
     drawn = {image.pixel(x, y) for x in range(0, 900, 3) for y in range(100, 600, 3)}
     assert {colours_named("light").blue.rgb(), colours_named("light").red.rgb()} <= drawn
@@ -164,7 +164,12 @@ def test_the_experiment_keeps_its_points_when_stopped_and_runs_on_the_open_model
     set_number(app, page.limit, 10)
     app.press("F5")
     app.wait(lambda: page.chart and any(point.limited for point in page.chart.points))
+    traces.turn_to("Explore")
+    timed = len(page.chart.points)
+    app.wait(lambda: len(page.chart.points) > timed)
     traces.press("Shift+F5")
+    app.wait(lambda: "user!password" in traces.entries())
+    traces.turn_to("Timing")
     assert app.panel.banner.sentence == f"Stopped after {len(page.chart.points)} analyses."
 
     traces.pick(page.subject, "This model")
