@@ -53,6 +53,8 @@ def read_assertion(claim: Node, scope: Scope, resolver: Resolver) -> Assertion:
 
 
 def _read_property(node: Node, scope: Scope) -> tuple[str, str | None]:
+    if node.text.startswith("|="):  # ProB's temporal logics, which checking refuses by name.
+        return "has trace", node.text[-3:]
     _, name, *model = node.text.replace("]", "").split("[")
     words = " ".join(name.replace("-", " ").split())
     if words not in _PROPERTIES and words not in _OPTIONS:

@@ -16,7 +16,7 @@ from engines.csp.binding.terms import (
     is_process,
     outcomes,
 )
-from engines.csp.evaluation.builtins import Builtin
+from engines.csp.evaluation.builtins import CHASES, Builtin
 from engines.csp.evaluation.values import Symbol
 
 _VALUE_KINDS = frozenset(
@@ -32,6 +32,10 @@ def check_terms(terms: list[Term]) -> Iterator[Diagnostic]:
     for term in terms:
         if term.kind == "application":
             yield from _check_arguments(term)
+        elif term.kind == "unsupported":
+            yield warning(term.span, f"'{term.node.text}' is not supported, and cannot be run")
+        elif term.kind == "constant" and isinstance(term.meaning, Builtin):
+            yield from _check_chase(term)
         for position in PROCESS_OPERANDS.get(term.kind, ()):
             yield from check_process(term.children[position])
         if term.kind == "prefix":
@@ -39,6 +43,12 @@ def check_terms(terms: list[Term]) -> Iterator[Diagnostic]:
             if is_process(head):
                 hint = "to run one process after another, use ';'"
                 yield error(head.span, f"'->' needs an event before it, not a process; {hint}")
+
+
+def _check_chase(term: Term) -> Iterator[Diagnostic]:
+    if term.meaning.name in CHASES:
+        effect = "FDR may keep only some of the process's internal choices"
+        yield warning(term.span, f"'{term.meaning.name}' does nothing here; {effect}")
 
 
 def check_process(term: Term) -> Iterator[Diagnostic]:

@@ -10,7 +10,7 @@ from engines.core import InputError, NotSupported, counted, did_you_mean
 from engines.csp.binding.patterns import LITERALS, PatternReader, literal
 from engines.csp.binding.scopes import Bindings, Scope
 from engines.csp.binding.terms import Clause, Definition, Term, expand
-from engines.csp.evaluation.builtins import BUILTINS, UNSUPPORTED
+from engines.csp.evaluation.builtins import BUILTINS, TIMED, UNSUPPORTED
 from engines.csp.evaluation.patterns import Pattern, Variable
 from engines.csp.evaluation.values import Symbol
 from engines.csp.syntax.tree import Node
@@ -74,8 +74,10 @@ class Resolver:
             return self.term("constant", node, scope, meaning=(meaning,))
         if name in _SPECIAL_NAMES:
             return self.term(name, node, scope)
+        if name in TIMED:
+            raise NotSupported.feature(scope.span(node), "Timed CSP")
         if name in UNSUPPORTED:
-            raise NotSupported.feature(scope.span(node), UNSUPPORTED[name])
+            return self.term("unsupported", node, scope)
         if name not in BUILTINS:
             known = [*BUILTIN_NAMES, *(n for s in scope.chain() for n in s.names)]
             hint = did_you_mean(name, known)

@@ -50,7 +50,8 @@ class Term:
     """A resolved node; each instance of a module has its own terms for the same nodes.
 
     Kinds are those of the syntax, except that a name becomes "constant", "variable",
-    "reference" (to a definition), "Events", "STOP", "SKIP" or "DIV". `meaning` holds that
+    "reference" (to a definition), "Events", "STOP", "SKIP", "DIV" or "unsupported".
+    `meaning` holds that
     value, variable or definition, or the pattern of an input or a generator.
     """
 

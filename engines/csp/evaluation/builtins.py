@@ -26,24 +26,17 @@ from engines.csp.evaluation.values import (
     truth,
 )
 
-COMPRESSIONS = frozenset(
+CHASES = frozenset({"chase", "chase_nocache"})
+COMPRESSIONS = CHASES | frozenset(
     {"normal", "normalise", "normalize", "lazynorm", "sbisim", "wbisim", "dbisim", "diamond"}
     | {"explicate", "lazyenumerate", "tau_loop_factor", "model_compress"}
 )
-UNSUPPORTED = {
-    "WAIT": "Timed CSP",
-    "TSTOP": "Timed CSP",
-    "TSKIP": "Timed CSP",
-    "timed_priority": "Timed CSP",
-    "prioritise": "priorities",
-    "prioritise_nocache": "priorities",
-    "prioritisepo": "priorities",
-    "chase": "chase, which changes what a process can do",
-    "chase_nocache": "chase, which changes what a process can do",
-    "deter": "deter, which changes what a process can do",
-    "failure_watchdog": "watchdog transformations",
-    "trace_watchdog": "watchdog transformations",
-}
+TIMED = frozenset({"WAIT", "TSTOP", "TSKIP", "timed_priority"})
+# A file that names one of these loads; using it is the error.
+UNSUPPORTED = frozenset(
+    {"prioritise", "prioritise_nocache", "prioritisepo", "deter", "mtransclose"}
+    | {"failure_watchdog", "trace_watchdog"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,5 +183,6 @@ BUILTINS: dict[str, Value] = {
     "Bool": frozenset({TRUE, FALSE}),
     "Int": sets.INT,
     "Char": sets.Characters(),
+    "Proc": sets.Processes(),
     "emptyMap": Map(()),
 }

@@ -105,8 +105,8 @@ def _describe_set(members: sets.LazySet, most: int) -> str:
         return f"{{| {_joined(sets.ordered(members.parts[0]), most)} |}}"
     if isinstance(members, Product):
         return show(members.parts, most)
-    if isinstance(members, sets.Characters):
-        return "Char"
+    if not members.parts:
+        return "Char" if isinstance(members, sets.Characters) else "Proc"
     return f"{_SET_MAKERS[type(members)]}({_joined(members.parts, most)})"
 
 

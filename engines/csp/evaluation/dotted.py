@@ -61,9 +61,9 @@ class Product(LazySet):
     def __contains__(self, value: Value) -> bool:
         return _reads_whole(self, value)
 
-    def generate(self) -> Iterator[Value]:
-        factors = [list(map(atoms_of, listed(part))) for part in self.parts]
-        return map(sum, bounded_product(factors), repeat(()))
+    def generate(self, limit: int) -> Iterator[Value]:
+        factors = [list(map(atoms_of, listed(part, limit))) for part in self.parts]
+        return map(sum, bounded_product(factors, limit), repeat(()))
 
 
 class Productions(LazySet):
@@ -78,13 +78,13 @@ class Productions(LazySet):
     def __contains__(self, value: Value) -> bool:
         return _reads_whole(self, value)
 
-    def generate(self) -> Iterator[Value]:
+    def generate(self, limit: int) -> Iterator[Value]:
         for prefix in self.parts[0]:
             rest = _fields_after(prefix) if prefix[0].is_channel else None
             if rest is None:
                 yield from completions(prefix)
             else:
-                yield from Product(frozenset([prefix]), *rest).generate()
+                yield from Product(frozenset([prefix]), *rest).generate(limit)
 
 
 def _fields_after(prefix: Dotted) -> tuple[Set, ...] | None:

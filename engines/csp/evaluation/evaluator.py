@@ -8,7 +8,7 @@ from functools import cache, partial, reduce
 from itertools import chain, count
 from typing import Any, TypeAlias, TypeVar
 
-from engines.core import Budget, InputError, counted
+from engines.core import Budget, InputError, NotSupported, counted
 from engines.csp.binding.scopes import Bindings
 from engines.csp.binding.terms import Definition, Term, is_process
 from engines.csp.evaluation import operators, sets
@@ -199,6 +199,12 @@ class Evaluator:
     def _compile_constant(self, term: Term) -> Code:
         value = term.meaning
         return lambda _: value
+
+    def _compile_unsupported(self, term: Term) -> Code:
+        def run(_environment: Environment) -> Value:
+            raise NotSupported.feature(term.span, f"the function '{term.node.text}'")
+
+        return run
 
     def _compile_events(self, _term: Term) -> Code:
         return lambda _: self.events

@@ -87,7 +87,11 @@ class SetPattern(_Inspecting):
     parts: tuple[Pattern, ...]
 
     def fits(self, value: Value, bound: Environment) -> bool:
-        members = sets.few(value) if isinstance(value, sets.SET_TYPES) else None
+        members = value if isinstance(value, frozenset) else None
+        if isinstance(value, sets.Intersection | sets.Difference):
+            members = sets.listed(value)  # Its parts may be large while it is small.
+        elif isinstance(value, sets.LazySet):
+            members = value.few
         if members is None or len(members) != len(self.parts):
             return False
         return match_all(self.parts, tuple(members), bound)

@@ -35,19 +35,25 @@ class LazySet:
 
     def __init__(self, *parts: Any) -> None:
         self.parts = parts
+        self._listing = False
 
     def __contains__(self, value: Value) -> bool:
         raise NotImplementedError
 
-    def generate(self) -> Iterator[Value]:
-        """Each member once. Raises TooLarge as soon as the set is known to be infinite."""
+    def generate(self, limit: int) -> Iterator[Value]:
+        """Each member once. May raise TooLarge if it, or a part of it, is over the limit."""
         raise TooLarge
 
     def up_to(self, limit: int) -> frozenset[Value] | None:
+        if self._listing:  # A recursive datatype.
+            return None
+        self._listing = True
         try:
-            members = frozenset(islice(self.generate(), limit + 1))
+            members = frozenset(islice(self.generate(limit), limit + 1))
         except TooLarge:
             return None
+        finally:
+            self._listing = False
         return members if len(members) <= limit else None
 
     @cached_property
@@ -81,8 +87,11 @@ def few(members: Set) -> frozenset[Value] | None:
     return members if isinstance(members, frozenset) else members.few
 
 
-def listed(members: Set) -> frozenset[Value]:
-    found = members if isinstance(members, frozenset) else members.listed
+def listed(members: Set, limit: int = MAX_ELEMENTS) -> frozenset[Value]:
+    """Raises TooLarge. With a small limit, it gives up early."""
+    if isinstance(members, frozenset):
+        return members
+    found = members.few if limit <= FEW else members.listed
     if found is None:
         raise TooLarge
     return found
@@ -98,6 +107,8 @@ def description_of(members: Set) -> object:
 
 def ordered(members: Set) -> list[Value]:
     """The members in an order that is the same on every platform."""
+    if isinstance(members, Integers):
+        return list(members.generate(MAX_ELEMENTS))
     return sorted(listed(members), key=sort_key)
 
 
@@ -143,8 +154,8 @@ class Integers(LazySet):
     def size(self) -> Any:
         return sum(high - low for low, high in self.intervals)
 
-    def generate(self) -> Iterator[Value]:
-        if self.size > MAX_ELEMENTS:
+    def generate(self, limit: int) -> Iterator[Value]:
+        if self.size > limit:
             raise TooLarge
         return chain.from_iterable(range(low, high) for low, high in self.intervals)
 
@@ -161,6 +172,11 @@ class Characters(LazySet):
         return type(value) is str
 
 
+class Processes(LazySet):
+    def __contains__(self, value: Value) -> bool:
+        return isinstance(value, Opaque)
+
+
 class Anything(LazySet):
     """What a channel without a type may carry."""
 
@@ -174,7 +190,7 @@ class Sequences(LazySet):
     def __contains__(self, value: Value) -> bool:
         return isinstance(value, Sequence) and all(item in self.parts[0] for item in value.items)
 
-    def generate(self) -> Iterator[Value]:
+    def generate(self, limit: int) -> Iterator[Value]:
         if isinstance(self.parts[0], LazySet) or self.parts[0]:
             raise TooLarge
         yield Sequence()
@@ -184,9 +200,9 @@ class Subsets(LazySet):
     def __contains__(self, value: Value) -> bool:
         return isinstance(value, SET_TYPES) and is_subset(value, self.parts[0])
 
-    def generate(self) -> Iterator[Value]:
-        members = listed(self.parts[0])
-        if len(members) > math.log2(MAX_ELEMENTS):
+    def generate(self, limit: int) -> Iterator[Value]:
+        members = listed(self.parts[0], limit)
+        if len(members) >= limit.bit_length():
             raise TooLarge
         for size in range(len(members) + 1):
             yield from map(frozenset, combinations(members, size))
@@ -198,8 +214,8 @@ class Tuples(LazySet):
             return False
         return all(item in part for item, part in zip(value.items, self.parts, strict=True))
 
-    def generate(self) -> Iterator[Value]:
-        return map(Tuple, bounded_product([listed(part) for part in self.parts]))
+    def generate(self, limit: int) -> Iterator[Value]:
+        return map(Tuple, bounded_product([listed(part, limit) for part in self.parts], limit))
 
 
 class Maps(LazySet):
@@ -209,14 +225,14 @@ class Maps(LazySet):
         keys, images = self.parts
         return type(value) is Map and all(k in keys and v in images for k, v in value.entries)
 
-    def generate(self) -> Iterator[Value]:
-        keys, images = self.parts
-        choices = [[None, *((key, image) for image in listed(images))] for key in listed(keys)]
-        return (make_map(filter(None, entries)) for entries in bounded_product(choices))
+    def generate(self, limit: int) -> Iterator[Value]:
+        keys, images = (listed(part, limit) for part in self.parts)
+        choices = [[None, *((key, image) for image in images)] for key in keys]
+        return (make_map(filter(None, entries)) for entries in bounded_product(choices, limit))
 
 
-def bounded_product(factors: list[Any]) -> Iterator[tuple[Value, ...]]:
-    if math.prod(map(len, factors)) > MAX_ELEMENTS:
+def bounded_product(factors: list[Any], limit: int) -> Iterator[tuple[Value, ...]]:
+    if math.prod(map(len, factors)) > limit:
         raise TooLarge
     return product(*factors)
 
@@ -225,26 +241,26 @@ class Union(LazySet):
     def __contains__(self, value: Value) -> bool:
         return any(value in part for part in self.parts)
 
-    def generate(self) -> Iterator[Value]:
-        return iter(dict.fromkeys(chain.from_iterable(map(listed, self.parts))))
+    def generate(self, limit: int) -> Iterator[Value]:
+        return iter(dict.fromkeys(chain.from_iterable(listed(p, limit) for p in self.parts)))
 
 
 class Intersection(LazySet):
     def __contains__(self, value: Value) -> bool:
         return all(value in part for part in self.parts)
 
-    def generate(self) -> Iterator[Value]:
+    def generate(self, limit: int) -> Iterator[Value]:
         left, right = self.parts
-        smaller = right if left.listed is None else left
-        return (value for value in listed(smaller) if value in self)
+        smaller = right if left.up_to(limit) is None else left
+        return (value for value in listed(smaller, limit) if value in self)
 
 
 class Difference(LazySet):
     def __contains__(self, value: Value) -> bool:
         return value in self.parts[0] and value not in self.parts[1]
 
-    def generate(self) -> Iterator[Value]:
-        return (value for value in listed(self.parts[0]) if value not in self.parts[1])
+    def generate(self, limit: int) -> Iterator[Value]:
+        return (value for value in listed(self.parts[0], limit) if value not in self.parts[1])
 
 
 def union(left: Set, right: Set) -> Set:

@@ -19,6 +19,7 @@ class Tally(NamedTuple):
     names: dict[int, str]
     height: int
     events: int
+    markers: int
     sync_edges: int
 
 
@@ -36,6 +37,7 @@ class Recorder:
         self.names: dict[int, str] = {}
         self.height = 0
         self.events = 0
+        self.markers = 0
         self.sync_edges = 0
 
     def record(self, script: Script) -> None:
@@ -60,6 +62,7 @@ class Recorder:
         self.lanes = script.next_lanes(lane_slots)
         self.height = top + script.height
         self.events += script.visible
+        self.markers += script.marker
 
     def _rare(self, rare: Rare, first: int, node_slots: tuple[int, ...]) -> tuple[int, ...]:
         """Join ended branches and open new lanes. Returns the lane in each slot."""
@@ -86,10 +89,12 @@ class Recorder:
 
     def tally(self) -> Tally:
         cursors = self.nodes, self.lanes, dict(self.ended), dict(self.names)
-        return Tally(self.track.lengths(), *cursors, self.height, self.events, self.sync_edges)
+        return Tally(
+            self.track.lengths(), *cursors, self.height, self.events, self.markers, self.sync_edges
+        )
 
     def restore(self, tally: Tally) -> None:
         lengths, self.nodes, self.lanes, ended, names, *counts = tally
         self.ended, self.names = dict(ended), dict(names)
-        self.height, self.events, self.sync_edges = counts
+        self.height, self.events, self.markers, self.sync_edges = counts
         self.track.cut_back(lengths)

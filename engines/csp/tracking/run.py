@@ -13,7 +13,7 @@ from typing import Literal
 from engines.core import Budget, Diagnostic, InputError, OutOfBudget, counted
 from engines.csp.binding.terms import Term
 from engines.csp.evaluation.display import show
-from engines.csp.semantics.alphabets import TICK, Event, check_event
+from engines.csp.semantics.alphabets import Event, check_event
 from engines.csp.semantics.machine import Semantics, faults_located
 from engines.csp.semantics.moves import Move, Offer, TooManyEvents
 from engines.csp.semantics.states import TERMINATED
@@ -124,7 +124,7 @@ class Run:
             len(track),
             track.control_edge_count,
             timeline.recorder.sync_edges,
-            len(track.lines_of("marker")),
+            timeline.recorder.markers,
             status.diagnostics,
         )
 
@@ -270,9 +270,10 @@ class Run:
             timeline = self._begin()
             for text, number in route:
                 self._semantics.evaluator.poll()
-                known = {show(e): e for e in self._semantics.menu(timeline.state).by_event}
+                events = self._semantics.menu(timeline.state).by_event
+                known = {show(event): event for event in events if event[0].is_channel}
                 event = SPECIAL_EVENTS.get(text) or known.get(text)
-                if event is None or (event is TICK and text not in SPECIAL_EVENTS):
+                if event is None:
                     (event,) = self._events(text, budget)
                 timeline.take(self._semantics.moves(timeline.state, event)[number])
             self._note_end()

@@ -108,4 +108,5 @@ class Sampler:
             drawn = (self._member(parts[0]) for _ in range(self.below(_LONGEST_SEQUENCE + 1)))
             items = tuple(item for item in drawn if item is not None)
             return Sequence(items) if isinstance(members, sets.Sequences) else frozenset(items)
-        return self._member(parts[0 if isinstance(members, sets.Difference) else self.below(2)])
+        side = 0 if isinstance(members, sets.Difference) else self.below(2)
+        return self._member(parts[side]) if parts else None

@@ -60,6 +60,7 @@ class Script:
     next_lanes: Picker
     parties: int
     visible: bool
+    marker: bool
     rare: Rare | None
 
 
@@ -129,29 +130,29 @@ class ScriptWriter:
         cursor = self._node(Mark(NodeKind.CALL, label, span), _Cursor((0,), 0))
         self._line(f"tau -> Call to process {label}", cursor)
         self._names.append((0, 0, label))
-        return self._finish(self._unfold(plan, cursor), 0, False)
+        return self._finish(self._unfold(plan, cursor), 0, "internal")
 
     def step(self, move: Move) -> Script:
         cursors = [_Cursor((slot,), slot) for slot in range(self._width)]
         event = derivations.underlying_event(move)
-        parties, visible = 0, False
+        parties = 0
+        kind: LineKind = "internal"
         if event is TICK:
             self._ends_all = derivations.only_has_to_tick(self._semantics.target(move))
         elif event is not TAU:
             marker = derivations.is_marker(event)
-            visible = move.event is not TAU and not marker
             for party in derivations.participants(move):
                 cursors[party.leaf] = self._event(party, marker, cursors[party.leaf])
                 parties += 1
-            text = show(event) if visible or marker else f"tau -> Hidden event {show(event)}"
-            kind: LineKind = "event" if visible else "marker" if marker else "internal"
+            kind = "marker" if marker else "internal" if move.event is TAU else "event"
+            text = f"tau -> Hidden event {show(event)}" if kind == "internal" else show(event)
             self._line(text, _Cursor((self._width,), 0), kind)
         cursors = self._advance(move, cursors)
         if move.event is TICK and not self._lines and not derivations.only_has_to_tick(move.state):
             self._line("tick", cursors[0], "tick")
-        return self._finish(cursors, parties, visible)
+        return self._finish(cursors, parties, kind)
 
-    def _finish(self, cursors: list[_Cursor], parties: int, visible: bool) -> Script:
+    def _finish(self, cursors: list[_Cursor], parties: int, kind: LineKind) -> Script:
         bundles = [cursor.nodes for cursor in cursors if len(cursor.nodes) > 1]
         next_lanes = [cursor.lane for cursor in cursors]
         unusual = self._names or self._joins or bundles or NO_LANE in next_lanes
@@ -167,7 +168,8 @@ class ScriptWriter:
             _picker([cursor.nodes[0] for cursor in cursors]),
             _picker(next_lanes),
             parties,
-            visible,
+            kind == "event",
+            kind == "marker",
             rare if unusual or self._fresh_lanes else None,
         )
 

@@ -14,6 +14,7 @@ subtype Boxes = box.{0}
 nametype Point = {0..1}.{0..1}
 channel go
 channel paint : Shape
+channel wide : {0..99}.{0..99}
 channel big : Int.Colour
 
 size, twice :: (a) -> Int
@@ -90,6 +91,7 @@ def value_of():
         ("({1} < {1, 2}, <1> <= <2, 1>, (1, 9) < (2, 0))", "(true, false, true)"),
         ("mapUpdate((| 2 => red |), 1, green)", "(| 1 => green, 2 => red |)"),
         ("relational_image({(1, 2), (1, 3), (2, 4)})(1)", "{2, 3}"),
+        ("let f({}) = 0 f(_) = 1 within f(diff({| wide |}, {| wide |}))", "0"),
         ("ByTen::next(1)", "11"),
         ("let sum(0) = 0 sum(n) = n + sum(n - 1) within sum(5000)", "12502500"),
         (

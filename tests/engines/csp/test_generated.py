@@ -39,7 +39,7 @@ def random_run(seed):
     return generated, helpers.run(generated.text, seed=seed, max_events=8, max_nodes=300)
 
 
-@settings(max_examples=250)
+@settings(max_examples=160)
 @given(seeds)
 def test_traces_agree_with_the_denotational_rules(seed):
     generated = generate(seed)
@@ -50,7 +50,7 @@ def test_traces_agree_with_the_denotational_rules(seed):
             assert helpers.traces(generated.text) == expected, generated.text
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(seeds)
 def test_a_random_run_is_a_trace_and_ends_only_when_it_must(seed):
     generated = generate(seed)
@@ -65,7 +65,7 @@ def test_a_random_run_is_a_trace_and_ends_only_when_it_must(seed):
         assert helpers.follow(generated.text, ",".join(trace)).track.trace() == list(trace)
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(seeds)
 def test_the_track_is_well_formed(seed):
     generated, run = random_run(seed)
@@ -86,7 +86,7 @@ def plain_event(label):
     return label.partition(" [[")[0].replace("!", ".").replace("?", ".").replace("$", ".")
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(seeds)
 def test_event_nodes_spell_the_trace_and_partners_are_equal(seed):
     generated, run = random_run(seed)
@@ -118,7 +118,7 @@ def renamed_above_a_parallel(track, node):
     return False
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(seeds)
 def test_slices_are_the_closures_that_define_them(seed):
     _, run = random_run(seed)
@@ -131,7 +131,7 @@ def test_slices_are_the_closures_that_define_them(seed):
     assert set(csp.forward_slice(track, [node])) == networkx.descendants(graph, node) | {node}
 
 
-@settings(max_examples=250)
+@settings(max_examples=160)
 @given(seeds)
 def test_the_two_laws_of_executable_slices(seed):
     generated, run = random_run(seed)

@@ -89,6 +89,8 @@ def test_timed_csp_is_not_supported(text):
         ("channel a\nP = a!1 -> P", "has no type but carries data"),
         ("channel a, b\nchannel c : {a, b}\nP = c -> P", "its type is ignored"),
         ("channel a\nP = Q [] a -> P\nQ = P", "unguarded recursion"),
+        ("external chase\nP = chase(STOP)", "'chase' does nothing here"),
+        ("P = prioritise(STOP, <>)", "cannot be run"),
     ],
 )
 def test_warning(text, message):
@@ -99,7 +101,8 @@ def test_warning(text, message):
 def test_assertions_keep_their_text_line_model_and_options():
     specification = load(
         "P = STOP\nassert P [FD=  -- why\n  P :[partial order reduce]\n"
-        "assert not P :[deadlock free [F]]\nassert P :[has trace]: <>\nassert not true or true"
+        "assert not P :[deadlock free [F]]\nassert P :[has trace]: <>\nassert not true or true\n"
+        'assert P |= LTL: "G e(a)"'
     )
     found = [(a.line, a.kind, a.model, a.negated, a.options) for a in specification.assertions]
     assert found == [
@@ -107,6 +110,7 @@ def test_assertions_keep_their_text_line_model_and_options():
         (4, "deadlock", "F", True, ()),
         (5, "trace", None, False, ()),
         (6, "boolean", None, False, ()),
+        (7, "trace", "LTL", False, ()),
     ]
     assert specification.assertions[0].text == "P [FD= P :[partial order reduce]"
     assert specification.assertion("assert P [T= STOP").text == "P [T= STOP"

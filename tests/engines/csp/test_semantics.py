@@ -12,6 +12,8 @@ channel n, m : Int
 channel pair : Int.Int
 channel small : {0..2}
 datatype Tree = leaf | fork.Tree.Tree
+datatype Nest = egg | pair_of.(Nest, Nest)
+channel nest : Nest
 channel tree : Tree
 channel text : Seq(Char).(Bool, Set({0..99}))
 """
@@ -46,17 +48,20 @@ def test_states_depend_only_on_position_and_the_variables_used(definitions, stat
         ("n!5 -> STOP [n <-> m] m?x -> pair!x!x -> STOP", "pair.5.5"),
         ("(n?x -> m!x -> STOP [| {| n |} |] n.9 -> STOP) \\ {| n |}", "m.9"),
         ("RUN(diff(Events, {n.2})) [| Events |] n.1 -> n.2 -> STOP", "n.1"),
-        ("tree?fork.l.r -> tree!r -> STOP [| {| tree.fork |} |] tree.fork.leaf.leaf -> STOP", None),
+        (
+            "tree?fork.l.r -> tree!r -> STOP [| {| tree.fork |} |] tree.fork.leaf.leaf -> STOP",
+            "tree.fork.leaf.leaf tree.leaf",
+        ),
     ],
 )
 def test_an_input_over_a_huge_type_takes_its_partners_value(process, trace):
-    expected = (trace or "tree.fork.leaf.leaf tree.leaf").split()
+    expected = trace.split()
     assert max(traces(CHANNELS, process=process), key=len) == tuple(expected)
     performed = run(CHANNELS, process)
     assert (performed.track.trace(), performed.summary().outcome) == (expected, "deadlock")
 
 
-@pytest.mark.parametrize("channel", ["n", "pair", "tree", "text"])
+@pytest.mark.parametrize("channel", ["n", "pair", "tree", "nest", "text"])
 def test_a_lone_input_takes_random_values_but_cannot_be_listed(channel):
     text = CHANNELS + f"MAIN = {channel}?x -> MAIN"
     trace = run(text, max_events=20).track.trace()
@@ -89,6 +94,7 @@ def test_dollar_chooses_before_the_environment_does():
         ("MAIN = a -> small?x:{2, 3} -> STOP", 1, "small?x:{2, 3}", "small.3 is outside"),
         ("MAIN = a -> (STOP \\ {small})", 1, "{small}", "small is not a complete event"),
         ("MAIN = a -> |~| x : {} @ STOP", 1, "|~| x : {} @ STOP", "at least one branch"),
+        ("MAIN = a -> deter(STOP)", 1, "deter", "not supported: the function 'deter'"),
         ("P(x) = a -> x\nMAIN = P(3)", 1, "x", "expected a process, but this is 3"),
     ],
 )
