@@ -54,12 +54,21 @@ def _refused_and_offered(
     except TooManyEvents:
         own = system.moves_with(state, TICK, *frozenset().union(*required))
     offered = acceptance_of([label for label, _ in own]) or frozenset()
-    refused = set().union(*required) - offered
-    for label in sorted(refused, reverse=True):
-        refused.remove(label)
-        if any(refused.isdisjoint(acceptance) for acceptance in required):
-            refused.add(label)
+    refused = _least_meeting_all([set(acceptance - offered) for acceptance in required])
     return system.names(refused), system.names(offered)
+
+
+def _least_meeting_all(sets: list[set[int]]) -> set[int]:
+    """A set with a member of each, from which none can be left out. Changes `sets`."""
+    holders: dict[int, list[set[int]]] = {}
+    for members in sets:
+        for label in members:
+            holders.setdefault(label, []).append(members)
+    for label in sorted(holders, reverse=True):
+        if all(len(members) > 1 for members in holders[label]):
+            for members in holders[label]:
+                members.remove(label)
+    return set().union(*sets)
 
 
 def sentence(example: Counterexample, process: str, specification: str | None) -> str:

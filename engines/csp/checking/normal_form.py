@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from engines.csp.checking.cycles import diverging
 from engines.csp.checking.hastening import Hastener
@@ -63,10 +64,13 @@ class NormalForm(Observer):
             return (frozenset(),)
         found = dict.fromkeys([acceptance_of(self._labels(state)) for state in members])
         least: list[frozenset[int]] = []
-        for acceptance in sorted([offer for offer in found if offer is not None], key=len):
-            self._meter.poll()
-            if not any(smaller <= acceptance for smaller in least):
-                least.append(acceptance)
+        stable = sorted([offer for offer in found if offer is not None], key=len)
+        for _, same_size in groupby(stable, len):
+            smaller = tuple(least)
+            for acceptance in same_size:
+                self._meter.poll()
+                if not any(map(acceptance.issuperset, smaller)):
+                    least.append(acceptance)
         return least
 
     def _labels(self, state: State) -> Iterable[int]:

@@ -20,8 +20,9 @@ from engines.csp.checking.system import TAU, TICK, Move, NotCompilable, State, S
 # A batch yields about so many words, which stay in the processor's cache.
 _BATCH_WORDS = 2**17
 _LEAST_BATCH = 32
-# The tables may hold so many transitions more than the search has met.
-_TABLE_ALLOWANCE = 200_000
+# Tabulating a move or a rule costs about as much as a plain transition. Once the tables have
+# cost this much more than the plain search would have, that one takes over.
+_EFFORT_ALLOWANCE = 200_000
 # When many levels have fewer states than this on average, the plain search is faster.
 _NARROW_LEVEL = 4
 _LEVEL_ALLOWANCE = 1000
@@ -49,7 +50,7 @@ class FrontierSearch:
         self._parents, self._labels = Growing(np.int32), Growing(np.int32)
         self._parents.extend([0])
         self._labels.extend([TAU])
-        self._expanded = self._transitions = self._table_size = 0
+        self._expanded = self._transitions = self._effort = 0
 
     def run(self) -> Violation | None:
         """Raises NotCompilable."""
@@ -87,17 +88,20 @@ class FrontierSearch:
             for number in component.missing(reached):
                 self._meter.poll()
                 try:
-                    self._table_size += component.expand(number)
+                    self._spend(component.expand(number))
                 except InputError as problem:
                     culprit = self._expanded + int((reached == number).argmax())
                     return self._violation(Flaw.ERROR, culprit, [])._replace(problem=problem)
                 grown = True
-                if self._table_size > _TABLE_ALLOWANCE + 4 * self._transitions:
-                    raise NotCompilable
         if grown:
-            self._successors.update()
+            self._spend(self._successors.update())
             self._widen()
         return None
+
+    def _spend(self, effort: int) -> None:
+        self._effort += effort
+        if self._effort > _EFFORT_ALLOWANCE + self._transitions:
+            raise NotCompilable
 
     def _widen(self) -> None:
         """Pack all states anew if a field has outgrown its bits."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import chain, product
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, product
 from math import prod
 from typing import NamedTuple, TypeAlias
 
 from engines.csp.checking.compiled.components import Component
-from engines.csp.checking.system import TAU, TICK, Move, NotCompilable, State, System
+from engines.csp.checking.system import TAU, TICK, Move, NotCompilable, State, System, Wire
 from engines.csp.semantics.parallel import Parallel
 from engines.csp.semantics.states import TERMINATED
 
@@ -17,27 +17,33 @@ Rule: TypeAlias = tuple[tuple[int, int], ...]
 # The rules for each label that a part of the network shows to the outside.
 Rules: TypeAlias = dict[int, list[Rule]]
 
-_MOST_RULES = 200_000
 # Labels below 0 are the network's own. A part that has terminated says so with a move that
 # changes nothing.
 ENDED = -1
 
+_MOST_RULES = 200_000
 
-class _Operator(NamedTuple):
-    """A parallel has a `flag`: a component that notes when the whole of it has terminated."""
+
+class Operator(NamedTuple):
+    """A parallel has a `flag`: a component that notes when the whole of it has terminated.
+
+    `known` holds the rules so far of each operand, and then of the flag.
+    """
 
     state: State
     operands: list[Part]
     flag: int | None
+    known: list[Rules]
 
 
-Part: TypeAlias = _Operator | int  # A number is a component's position.
+Part: TypeAlias = Operator | int  # A number is a component's position.
 
 
 class Network:
     def __init__(self, system: System, start: State, poll: Callable[[], None]) -> None:
         self._system, self._poll = system, poll
         self.components: list[Component] = []
+        self._ruled_labels: list[int] = []
         self._root = self._build(start)
 
     def _build(self, start: State) -> Part:
@@ -47,55 +53,69 @@ class Network:
         operands = [self._split(operand) for operand in self._system.operands(state)]
         if not operands:
             return self._add(Component(state, self._own_moves))
-        is_parallel = isinstance(state, Parallel)
-        flag = self._add(Component(state, self._flag_moves)) if is_parallel else None
-        return _Operator(state, operands, flag)
+        if not isinstance(state, Parallel):
+            return Operator(state, operands, None, [{}])
+        flag = self._add(Component(state, _flag_moves))
+        return Operator(state, operands, flag, [{} for _ in [*operands, flag]])
 
     def _add(self, component: Component) -> int:
         self.components.append(component)
+        self._ruled_labels.append(0)
         return len(self.components) - 1
 
     def _own_moves(self, state: State) -> Sequence[Move]:
-        if state is TERMINATED:
-            return [(ENDED, state)]
-        return self._system.moves_alone(state)
+        return [(ENDED, state)] if state is TERMINATED else self._system.moves_alone(state)
 
-    def _flag_moves(self, state: State) -> Sequence[Move]:
-        return [(ENDED if state is TERMINATED else TICK, TERMINATED)]
+    def new_rules(self) -> Iterator[tuple[int, Rule]]:
+        """Each rule, after its label, that the components' growth since the last call allows."""
+        return self._new_outer_rules(self._root)
 
-    def rules(self) -> Rules:
-        """The rules for the labels that the components have shown so far."""
-        return {label: rules for label, rules in self._all_rules().items() if label != ENDED}
+    def _new_outer_rules(self, root: Part) -> Iterator[tuple[int, Rule]]:
+        for label, rules in self._new_rules(root).items():
+            yield from ((label, rule) for rule in rules if label != ENDED)
 
-    def _all_rules(self) -> Rules:
-        return self._rules_of(self._root)
-
-    def _rules_of(self, part: Part) -> Rules:
+    def _new_rules(self, part: Part) -> Rules:
         if isinstance(part, int):
-            return {label: [((part, label),)] for label in self.components[part].alphabet}
-        self._poll()
-        operands = [self._rules_of(operand) for operand in part.operands]
-        rules = self._silent_and_final_rules(operands, part.flag)
-        offers = [[label for label in operand if label > TICK] for operand in operands]
+            alphabet = self.components[part].alphabet
+            labels = islice(reversed(alphabet), len(alphabet) - self._ruled_labels[part])
+            self._ruled_labels[part] = len(alphabet)
+            return {label: [((part, label),)] for label in reversed(list(labels))}
+        below = part.operands if part.flag is None else [*part.operands, part.flag]
+        fresh = [self._new_rules(operand) for operand in below]
+        if not any(fresh):
+            return {}
+        rules: Rules = {}
         count = 0
-        for label, parties in self._system.wiring(part.state, offers):
-            choices = [operands[position][own_label] for position, own_label in parties]
-            count += prod(map(len, choices))
-            if count > _MOST_RULES:
-                raise NotCompilable
-            rules.setdefault(label, []).extend(_joined(choices))
+        for label, parties in self._wires(part, fresh):
+            self._poll()
+            old = [part.known[position].get(own, []) for position, own in parties]
+            new = [fresh[position].get(own, []) for position, own in parties]
+            for choices in _with_something_new(old, new):
+                count += prod(map(len, choices))
+                if count > _MOST_RULES:
+                    raise NotCompilable
+                joined = (tuple(chain.from_iterable(chosen)) for chosen in product(*choices))
+                rules.setdefault(label, []).extend(joined)
+        for known, added in zip(part.known, fresh, strict=True):
+            for label, more in added.items():
+                known.setdefault(label, []).extend(more)
         return rules
 
-    def _silent_and_final_rules(self, operands: list[Rules], flag: int | None) -> Rules:
-        if flag is None:
-            return {label: rules for label, rules in operands[0].items() if label <= TICK}
-        silent = [operand.get(label, []) for operand in operands for label in (TAU, TICK)]
-        rules: Rules = {TAU: list(chain.from_iterable(silent))}
-        if all(ENDED in operand for operand in operands):
-            ended = [operand[ENDED] for operand in operands]
-            rules[TICK] = _joined([*ended, [((flag, TICK),)]])
-            rules[ENDED] = [((flag, ENDED),)]
-        return rules
+    def _wires(self, part: Operator, fresh: Sequence[Rules]) -> Iterator[Wire]:
+        """At least those in which an operand has fresh rules."""
+        count = len(part.operands)
+        if part.flag is None:
+            yield from ((label, [(0, label)]) for label in (TAU, TICK, ENDED))
+        else:
+            yield from ((TAU, [(at, label)]) for at in range(count) for label in (TAU, TICK))
+            yield TICK, [*((position, ENDED) for position in range(count)), (count, TICK)]
+            yield ENDED, [(count, ENDED)]
+        changed = {label for added in fresh for label in added if label > TICK}
+        offers = [
+            sorted((changed & known.keys()) | (changed & added.keys()))
+            for known, added in zip(part.known[:count], fresh, strict=False)
+        ]
+        yield from self._system.wiring(part.state, offers)
 
     def state_of(self, numbers: Sequence[int]) -> State:
         """The process in which each component is in its numbered state."""
@@ -109,5 +129,16 @@ class Network:
         return TERMINATED if ended else self._system.with_operands(part.state, operands)
 
 
-def _joined(choices: Sequence[Sequence[Rule]]) -> list[Rule]:
-    return [tuple(chain.from_iterable(rules)) for rules in product(*choices)]
+def _flag_moves(state: State) -> Sequence[Move]:
+    return [(ENDED if state is TERMINATED else TICK, TERMINATED)]
+
+
+def _with_something_new(old: list[list[Rule]], new: list[list[Rule]]) -> Iterator[list[list[Rule]]]:
+    """Choices for each party that together give, once each, the combinations not all old."""
+    for first_new in range(len(new)):
+        if new[first_new]:
+            later = [old[at] + new[at] for at in range(first_new + 1, len(new))]
+            if all(later):
+                yield [*old[:first_new], new[first_new], *later]
+        if not old[first_new]:
+            return

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engines.csp.checking.compiled.arrays import Flags, Growing, Integers, spread
+from engines.csp.checking.compiled.arrays import Flags, Growing, Index, Integers, spread
 from engines.csp.checking.compiled.numbering import Numbering
 from engines.csp.checking.compiled.successors import Transitions
 from engines.csp.checking.observers import Demand, Observer
@@ -21,12 +21,7 @@ class BatchObserver:
         self._observer, self._poll = observer, poll
         self._questions, self._answers = Numbering(1, poll), Growing()
         self.node_count = observer.start + 1
-        # Each node has a range of acceptances, and each acceptance a range of labels.
-        self._node_bounds, self._acceptance_bounds, self._labels = Growing(), Growing(), Growing()
-        self._node_bounds.extend([0])
-        self._acceptance_bounds.extend([0])
-        self._label_limit = TICK + 1
-        self._longest_demand = 1
+        self._acceptances = _Acceptances(observer, poll)
 
     def after(self, nodes: Integers, labels: Integers) -> Integers:
         """The observer's `after`; an internal move stays at its node."""
@@ -64,41 +59,61 @@ class BatchObserver:
 
     def _accepting(self, nodes: Integers, rows: Integers, labels: Integers) -> Flags:
         """Whether each state offers a whole acceptance. State `rows[i]` offers `labels[i]`."""
-        self._learn_acceptances(int(nodes.max(initial=-1)))
+        self._acceptances.learn(int(nodes.max(initial=0)))
+        limit = self._acceptances.label_limit
+        wanted = (labels < limit).nonzero()[0]
+        # TAU stands for the empty set, which every state offers.
+        rows = np.concatenate([rows.take(wanted), np.arange(len(nodes))])
+        labels = np.concatenate([labels.take(wanted), np.full(len(nodes), TAU)])
         accepting = np.zeros(len(nodes), bool)
-        step = max(1, _MOST_CELLS // max(self._label_limit, 8 * self._longest_demand))
+        step = max(1, _MOST_CELLS // limit)
         for start in range(0, len(nodes), step):
             self._poll()
-            some = nodes[start : start + step]
-            offers = np.zeros((len(some), self._label_limit), bool)
-            within = (rows >= start) & (rows < start + step) & (labels < self._label_limit)
-            offers[rows[within] - start, labels[within]] = True
-            states, acceptances = _members(self._node_bounds.values, some)
-            owners, entries = _members(self._acceptance_bounds.values, acceptances)
-            lacking = ~offers[states.take(owners), self._labels.values.take(entries)]
-            accepting[start + states[~_marked(owners[lacking], len(states))]] = True
+            some = ((rows >= start) & (rows < start + step)).nonzero()[0]
+            met = self._acceptances.met(
+                nodes[start : start + step], rows.take(some) - start, labels.take(some)
+            )
+            accepting[start + met] = True
         return accepting
 
-    def _learn_acceptances(self, last_node: int) -> None:
-        node_bounds, acceptance_bounds = [], []
-        labels: list[int] = []
-        for node in range(len(self._node_bounds) - 1, last_node + 1):
+
+class _Acceptances:
+    """Those of the nodes so far, found by their node and their least label."""
+
+    def __init__(self, observer: Observer, poll: Callable[[], None]) -> None:
+        self._observer, self._poll = observer, poll
+        self.label_limit = TICK + 1
+        self._node_count = 0
+        self._nodes, self._starts, self._sizes, self._labels = (Growing() for _ in range(4))
+
+    def learn(self, last_node: int) -> None:
+        if last_node < self._node_count:
+            return
+        nodes, acceptances = [], []
+        for node in range(self._node_count, last_node + 1):
             self._poll()
-            before = len(labels)
-            for acceptance in self._observer.acceptances(node):
-                labels.extend(acceptance)
-                acceptance_bounds.append(len(self._labels) + len(labels))
-            node_bounds.append(len(self._acceptance_bounds) - 1 + len(acceptance_bounds))
-            self._longest_demand = max(self._longest_demand, len(labels) - before)
-        self._node_bounds.extend(node_bounds)
-        self._acceptance_bounds.extend(acceptance_bounds)
-        self._labels.extend(labels)
-        self._label_limit = max(self._label_limit, max(labels, default=0) + 1)
+            own = sorted(sorted(least) or [TAU] for least in self._observer.acceptances(node))
+            nodes += [node] * len(own)
+            acceptances += own
+        self._node_count = last_node + 1
+        sizes = np.array([len(acceptance) for acceptance in acceptances], np.int64)
+        self._nodes.extend(nodes)
+        self._starts.extend(len(self._labels) + sizes.cumsum() - sizes)
+        self._sizes.extend(sizes)
+        self._labels.extend([label for acceptance in acceptances for label in acceptance])
+        self.label_limit = int(self._labels.values.max(initial=TICK)) + 1
+        keys = self._nodes.values * self.label_limit + self._labels.values.take(self._starts.values)
+        self._by_least_label = Index(keys, self._node_count * self.label_limit)
 
-
-def _members(bounds: Integers, ranges: Integers) -> tuple[Integers, Integers]:
-    starts = bounds.take(ranges)
-    return spread(starts, bounds.take(ranges + 1) - starts)
+    def met(self, nodes: Integers, rows: Integers, labels: Integers) -> Integers:
+        """The rows that offer all the labels of some acceptance of their node."""
+        offers = np.zeros((len(nodes), self.label_limit), bool)
+        offers[rows, labels] = True
+        positions, found = self._by_least_label.find(nodes.take(rows) * self.label_limit + labels)
+        hopeful = rows.take(positions)
+        owners, entries = spread(self._starts.values.take(found), self._sizes.values.take(found))
+        lacking = ~offers[hopeful.take(owners), self._labels.values.take(entries)]
+        return hopeful[~_marked(owners[lacking], len(hopeful))]
 
 
 def _marked(positions: Integers, size: int) -> Flags:

@@ -7,7 +7,7 @@ from itertools import count
 
 from engines.core import InputError
 from engines.csp.checking.compiled.components import Component
-from engines.csp.checking.compiled.network import ENDED, Network, Part, Rules
+from engines.csp.checking.compiled.network import ENDED, Network, Part, Rule
 from engines.csp.checking.system import Move, NotCompilable, State, System
 from engines.csp.semantics.states import TERMINATED
 
@@ -27,7 +27,7 @@ class _OpenedNetwork(Network):
 
     def _build(self, start: State) -> Part:
         self._private_labels = count(ENDED - 1, -1)
-        self._opening_rules: Rules = {}
+        self._opening_rules: list[tuple[int, Rule]] = []
         self._moves: dict[State, list[Move]] = {}
         self._running: dict[State, tuple[int, Part]] = {}
         root = self._add(Component(start, self._moves.__getitem__))
@@ -58,7 +58,7 @@ class _OpenedNetwork(Network):
                 if first is not self.components[position].states[0]:
                     self.components[position].add_moves(0, [(label, first)])
                     rule.append((position, label))
-        self._opening_rules.setdefault(shown, []).append(tuple(rule))
+        self._opening_rules.append((shown, tuple(rule)))
         return label, target
 
     def _network_for(self, state: State) -> State:
@@ -94,12 +94,11 @@ class _OpenedNetwork(Network):
         for number, operand in enumerate(part.operands):
             yield from self._placed(operand, state if ended else state.operands[number])
 
-    def _all_rules(self) -> Rules:
-        found = {label: list(rules) for label, rules in self._opening_rules.items()}
+    def new_rules(self) -> Iterator[tuple[int, Rule]]:
+        yield from self._opening_rules
+        self._opening_rules = []
         for guard, part in self._running.values():
-            for label, rules in self._rules_of(part).items():
-                found.setdefault(label, []).extend(((0, guard), *rule) for rule in rules)
-        return found
+            yield from ((label, ((0, guard), *rule)) for label, rule in self._new_outer_rules(part))
 
     def state_of(self, numbers: Sequence[int]) -> State:
         state = super().state_of(numbers)

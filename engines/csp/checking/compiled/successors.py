@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.csp.checking.compiled.arrays import Index, Integers
+from engines.csp.checking.compiled.arrays import Growing, Index, Integers
 from engines.csp.checking.compiled.components import Component
 from engines.csp.checking.compiled.layout import Layout
 from engines.csp.checking.compiled.network import Network
@@ -47,10 +47,9 @@ class _Team:
     """
 
     def __init__(
-        self, positions: Sequence[int], rows: list[list[int]], components: Sequence[Component]
+        self, positions: Sequence[int], table: Integers, components: Sequence[Component]
     ) -> None:
-        """A row has a rule's label, and then each member's own."""
-        table = np.array(rows, np.int64)
+        """A row of the table has a rule's label, and then each member's own."""
         self._labels = table[:, 0].copy()
         matches = {
             position: components[position].labelled(table[:, column])
@@ -59,7 +58,7 @@ class _Team:
         # A label of the network's own only guards the move, and narrows nothing.
         choices = {
             position: (own < 0, len(matches[position][0]) / len(components[position].states))
-            for position, own in zip(positions, rows[0][1:], strict=True)
+            for position, own in zip(positions, table[0, 1:], strict=True)
         }
         ranked = sorted(positions, key=choices.__getitem__)
         self._leader, *self._followers = (
@@ -103,33 +102,30 @@ class Successors:
 
     def __init__(self, network: Network, poll: Callable[[], None]) -> None:
         self._network, self._poll = network, poll
-        self._known_labels = -1
-        self._rows: dict[tuple[int, ...], list[list[int]]] = {}
+        self._rows: dict[tuple[int, ...], Growing] = {}
         self._teams: dict[tuple[int, ...], _Team] = {}
         self._stamps: dict[tuple[int, ...], list[int]] = {}
 
-    def update(self) -> None:
-        components = self._network.components
-        known_labels = sum(len(component.alphabet) for component in components)
-        if known_labels != self._known_labels:
-            self._known_labels = known_labels
-            self._rows = self._rows_by_team()
+    def update(self) -> int:
+        """Says how many new rules there are."""
+        components, count = self._network.components, 0
+        for label, rule in self._network.new_rules():
+            self._poll()
+            positions, own_labels = zip(*sorted(rule), strict=True)
+            if positions not in self._rows:
+                self._rows[positions] = Growing()
+            self._rows[positions].extend([label, *own_labels])
+            count += 1
+            if len(self._rows) > _MOST_TEAMS:
+                raise NotCompilable
         for positions, rows in self._rows.items():
             stamp = [len(rows), *(components[position].version for position in positions)]
             if stamp != self._stamps.get(positions):
                 self._poll()
                 self._stamps[positions] = stamp
-                self._teams[positions] = _Team(positions, rows, components)
-
-    def _rows_by_team(self) -> dict[tuple[int, ...], list[list[int]]]:
-        rows: dict[tuple[int, ...], list[list[int]]] = {}
-        for label, rules in self._network.rules().items():
-            for rule in rules:
-                positions, own_labels = zip(*sorted(rule), strict=True)
-                rows.setdefault(positions, []).append([label, *own_labels])
-        if len(rows) > _MOST_TEAMS:
-            raise NotCompilable
-        return rows
+                table = rows.values.reshape(-1, 1 + len(positions))
+                self._teams[positions] = _Team(positions, table, components)
+        return count
 
     def of(self, states: Keys, layout: Layout) -> Transitions:
         fields = layout.unpack(states)

@@ -120,6 +120,18 @@ def test_a_component_is_tabulated_only_as_far_as_its_context_goes(process, verdi
     assert both(CONTEXTS, f"{process} :[deadlock free]", compiled).verdict == verdict
 
 
+def test_rules_are_added_as_components_show_new_events():
+    text = CONTEXTS + "NEXT(i) = some!i -> NEXT((i+1) % 20)\nTWO = NEXT(0) ||| NEXT(10)"
+    both(text, "(TWO [| {| some |} |] TWO) [[some.3 <- a, some.15 <- a]] :[deadlock free]")
+
+
+def test_a_specification_with_many_acceptances():
+    text = CONTEXTS + "ANY = |~| x : {0..98} @ (some.x -> ANY [] some.(x+1) -> ANY)\n"
+    text += "ONE(i) = some.i -> ONE(i)\nLATE = some.51 -> some.52 -> ONE(52)"
+    assert both(text, "ANY [F= ONE(50) ||| ONE(51)").verdict == "passed"
+    assert both(text, "ANY [F= ONE(50) ||| LATE").counterexample.trace == ("some.51",)
+
+
 def test_a_component_that_becomes_a_parallel():
     result = both(CONTEXTS, "(FORK ||| a -> STOP) :[deadlock free]", compiled=False)
     assert len(result.counterexample.trace) == 5

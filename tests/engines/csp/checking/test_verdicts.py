@@ -2,11 +2,14 @@
 
 import gc
 import pickle
+import threading
 
 import pytest
 
 from engines import csp
 from engines.core import Budget, StopReason
+from engines.csp.checking import assertions
+from engines.csp.checking.plain import PlainSearch
 from tests.engines.csp.checking.checks import check
 from tests.engines.csp.helpers import labels, load
 
@@ -163,6 +166,23 @@ def test_stopping_keeps_the_count(method):
     assert result.states > 10
     assert reports[0].message.startswith("Checking")
     assert gc.isenabled()
+
+
+def test_a_large_search_is_freed_only_after_stop_has_been_answered(monkeypatch):
+    monkeypatch.setattr(assertions, "_SLOW_TO_FREE", 0)
+    timers = []
+    monkeypatch.setattr(threading.Timer, "start", lambda timer: timers.append(timer))
+    answers = iter([False] * 500)
+    check(MODEL, "COUNT(0) :[deadlock free]", budget=Budget(cancelled=lambda: next(answers, True)))
+
+    def searches():
+        return sum(type(found) is PlainSearch for found in gc.get_objects())
+
+    gc.collect()
+    held = searches()
+    timers[0].interval = 0
+    timers.pop().run()
+    assert searches() == held - 1
 
 
 @pytest.mark.parametrize(
