@@ -48,6 +48,7 @@ def read_record(path: Path) -> dict[str, Any]:
 class Settings:
     appearance: str = "system"
     scale: float = 1.0
+    wrap_lines: bool = True
     geometry: str = ""
     splitters: list[str] = field(default_factory=list)
     recent: list[str] = field(default_factory=list)

@@ -31,7 +31,7 @@ class FileType(NamedTuple):
 
 
 FILE_TYPES = (
-    FileType("cspm", "CSP specification", ("csp", "cspm", "fdr2")),
+    FileType("cspm", "CSP specification", ("csp", "cspm", "fdr2", "fdr")),
     FileType("interaction-model", "Interaction model", ("hsf", "hif", "hxsf", "hcf")),
     FileType("interaction-trace", "Interaction trace", ("htf", "hxtf")),
     FileType("lustre", "Lustre program", ("lus",)),

@@ -26,6 +26,7 @@ LIBRARIES = (
     "psutil",
     "pyvcd",
     "tqdm",
+    "typing_extensions",
 )
 # These packages come without their licences.
 _OWN_COPIES = ("Qt.txt", "LGPL-3.0.txt", "GPL-3.0.txt", "z3.txt")

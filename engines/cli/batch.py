@@ -14,7 +14,7 @@ from engines.core import Diagnostic, InputError, available_cores, read_source, w
 
 DEFAULT_SECONDS = 60.0
 
-_CSP_ENDINGS = (".csp", ".cspm", ".fdr2")
+_CSP_ENDINGS = (".csp", ".cspm", ".fdr2", ".fdr")
 _TRACE_ENDINGS = (".htf", ".hxtf")
 _LOG_ENDINGS = (".log",)
 _GRAVEST_FIRST = (Exit.REFUTED, Exit.BAD_INPUT, Exit.UNDECIDED, Exit.HOLDS)

@@ -43,7 +43,6 @@ class CodeEditor(QPlainTextEdit):
         self.setDocument(document.buffer)
         self.setAccessibleName("Source text")
         self.setStyleSheet("QPlainTextEdit { border: 0; }")
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.decorations = Decorations(document, Marks())
         self._highlighter = Highlighter(document.buffer, syntax)
         self._decoration_selections = self.decorations.selections()
@@ -63,6 +62,10 @@ class CodeEditor(QPlainTextEdit):
     def set_syntax(self, syntax: Syntax) -> None:
         self._highlighter.syntax = syntax
         self._highlighter.rehighlight()
+
+    def set_wrapping(self, wrap: bool) -> None:
+        modes = QPlainTextEdit.LineWrapMode
+        self.setLineWrapMode(modes.WidgetWidth if wrap else modes.NoWrap)
 
     def decorate(self, marks: Marks, diagnostics: Sequence[Diagnostic]) -> None:
         self.decorations = Decorations(self.file, marks, diagnostics)
@@ -148,11 +151,12 @@ class CodeEditor(QPlainTextEdit):
         notes = self.decorations.notes.get(block.blockNumber() + 1, [])
         gap, colours = self.fontMetrics().horizontalAdvance(" "), theme().colours
         widths = [self.fontMetrics().horizontalAdvance(note.text) + gap for note in notes]
-        line_end = area.left() + block.layout().lineAt(0).naturalTextWidth() + 2 * gap
+        last_row = block.layout().lineAt(block.layout().lineCount() - 1)
+        line_end = area.left() + last_row.naturalTextWidth() + 2 * gap
         room = self.viewport().width()
         left = min(line_end, max(room - sum(widths) - gap * len(notes), room / 2))
         for note, width in zip(notes, widths, strict=True):
-            place = QRectF(left, area.top(), width, self.fontMetrics().height())
+            place = QRectF(left, area.top() + last_row.y(), width, self.fontMetrics().height())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colours.tint(colours.of(note.tone), 0.14))
             painter.drawRoundedRect(place, 3, 3)

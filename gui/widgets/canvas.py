@@ -135,7 +135,9 @@ class Canvas(QAbstractScrollArea):
             self.paint_overlay(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        before = QRectF(self.to_drawing(QPointF()), QSizeF(event.oldSize()) / self.magnification)
+        before = QRectF(
+            self.to_drawing(QPointF()), QSizeF(event.oldSize()) * (1 / self.magnification)
+        )
         self._update_scroll_bars()
         if self._followed is not None and before.contains(self._followed.center()):
             self.ensure_visible(self._followed)

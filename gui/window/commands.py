@@ -146,6 +146,9 @@ class Commands(QObject):
         self._add(menu, "Zoom &Out", lambda: theme().step_scale(-1), Key.ZoomOut)
         self._add(menu, "&Actual Size", lambda: theme().configure(scale=1.0), "Ctrl+0")
         menu.addSeparator()
+        wrap = self._add(menu, "&Wrap Long Lines", window.toggle_wrapping)
+        wrap.setCheckable(True)
+        wrap.setChecked(window.settings.wrap_lines)
         appearances, group = menu.addMenu("&Colours"), QActionGroup(self)
         for name in APPEARANCES:
             action = self._add(appearances, f"&{name.title()}", partial(theme().configure, name))

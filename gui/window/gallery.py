@@ -5,8 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QFrame,
+    QGridLayout,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -37,6 +37,7 @@ class Card(QPushButton):
         self._layout.setSpacing(2)
         self._layout.addWidget(label(example.title, "heading", wrap=True))
         self._layout.addWidget(label(example.summary, "muted", wrap=True))
+        self._layout.addStretch()
 
     def sizeHint(self) -> QSize:
         return self._layout.sizeHint()
@@ -55,18 +56,19 @@ class Gallery(QScrollArea):
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._columns = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._columns.setSpacing(24)
-        for language in LANGUAGES:
-            self._columns.addLayout(self._column(language), 1)
+        self._columns = [self._column(language) for language in LANGUAGES]
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(24)
+        self._grid.setVerticalSpacing(7)
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(36, 20, 36, 20)
         layout.addWidget(label("Triptych", "title"))
         layout.addWidget(label("Open an example, then press F5 to run it.", "muted", wrap=True))
         layout.addSpacing(10)
-        layout.addLayout(self._columns)
+        layout.addLayout(self._grid)
         layout.addStretch()
+        self._place(side_by_side=True)
         self.setWidget(page)
         theme().changed.connect(self._arrange)
 
@@ -76,22 +78,25 @@ class Gallery(QScrollArea):
 
     def _arrange(self) -> None:
         fits = self.width() >= len(LANGUAGES) * theme().pixels(_NARROWEST_COLUMN)
-        directions = QBoxLayout.Direction
-        self._columns.setDirection(directions.LeftToRight if fits else directions.TopToBottom)
+        if fits != self._side_by_side:
+            self._place(fits)
 
-    def _column(self, language: Language) -> QVBoxLayout:
-        column = QVBoxLayout()
-        column.setSpacing(7)
+    def _place(self, side_by_side: bool) -> None:
+        self._side_by_side, placed = side_by_side, 0
+        for number, column in enumerate(self._columns):
+            self._grid.setColumnStretch(number, int(side_by_side or number == 0))
+            for depth, widget in enumerate(column):
+                self._grid.removeWidget(widget)
+                self._grid.addWidget(widget, *((depth, number) if side_by_side else (placed, 0)))
+                placed += 1
+
+    def _column(self, language: Language) -> list[QWidget]:
         new = button("New File", lambda: self.new_file_chosen.emit(language))
         new.setAccessibleName(f"New {language.name} file")
         heading = label(f"{language.panel_name}  ·  {language.name}", "heading")
-        column.addWidget(row(heading, None, new))
         question = label(language.question, "muted", wrap=True)
         question.setAlignment(Qt.AlignmentFlag.AlignTop)
-        column.addWidget(question)
-        for example in examples_of(language.key):
-            card = Card(example)
-            card.clicked.connect(lambda _=False, chosen=example: self.example_chosen.emit(chosen))
-            column.addWidget(card)
-        column.addStretch()
-        return column
+        cards = [Card(example) for example in examples_of(language.key)]
+        for card in cards:
+            card.clicked.connect(lambda _=False, it=card.example: self.example_chosen.emit(it))
+        return [row(heading, None, new), question, *cards]

@@ -85,6 +85,11 @@ class MainWindow(QMainWindow):
     def toggle_presenting(self) -> None:
         self.presentation.set_active(not self.presentation.active)
 
+    def toggle_wrapping(self) -> None:
+        self.settings.wrap_lines = not self.settings.wrap_lines
+        for tab in self.tabs.all:
+            tab.editor.set_wrapping(self.settings.wrap_lines)
+
     def run(self) -> None:
         if self.panel:
             self.panel.run()
@@ -201,8 +206,10 @@ class MainWindow(QMainWindow):
         self.problems.chosen.connect(self._go_to_problem)
         self.checker.checked.connect(self._decorate)
         theme().changed.connect(self._remember_theme)
+        theme().changed.connect(self._decorate)
 
     def _adopt(self, tab: Tab) -> None:
+        tab.editor.set_wrapping(self.settings.wrap_lines)
         tab.editor.cursor_moved.connect(self._on_cursor_moved)
         tab.editor.cursorPositionChanged.connect(self._show_place)
         tab.panel_replaced.connect(self._retire)

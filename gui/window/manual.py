@@ -12,6 +12,7 @@ from resources import MANUAL
 PAGES = {
     "getting-started": "Getting started",
     "csp": "CSP",
+    "csp-checking": "CSP assertions",
     "interactions": "Interactions",
     "lustre": "Lustre",
     "command-line": "Command line",

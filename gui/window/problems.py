@@ -12,12 +12,14 @@ from engines.core import Diagnostic, counted
 from gui.editor.decorations import tone_of
 from gui.jobs.diagnosis import Diagnosis, diagnose
 from gui.jobs.worker import Job, Worker
+from gui.theme import theme
 from gui.widgets.controls import label
 from gui.widgets.tables import Cell, RowTable
 from gui.window.tab import Tab
 
 _PAUSE_MILLISECONDS = 350
 _PATIENCE_MILLISECONDS = 5000
+_ANY_HEIGHT = 2**24 - 1
 
 
 class LiveChecker(QObject):
@@ -96,6 +98,9 @@ class Problems(QWidget):
         tallies = [(errors, "error"), (len(diagnostics) - errors, "warning")]
         summary = ", ".join(counted(number, noun) for number, noun in tallies if number)
         self.heading.setText(f"Problems: {summary or 'none'}")
+        self.table.setVisible(bool(diagnostics))
+        # With nothing to list, the editor gets the room.
+        self.setMaximumHeight(_ANY_HEIGHT if diagnostics else theme().pixels(22))
         if diagnostics != self.diagnostics:
             self.diagnostics = diagnostics
             self.table.show_rows([_row(each) for each in diagnostics])
