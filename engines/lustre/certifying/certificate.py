@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engines.core import counted
 from engines.lustre.encoding.cone import Network
-from engines.lustre.encoding.frames import Frames
+from engines.lustre.encoding.frames import Frames, solver_settings
 from engines.lustre.encoding.terms import FIRST_FLAG, Fact, all_of
 from engines.lustre.proving.results import CheckKind, FinalCheck, PropertyResult
 from engines.lustre.solving.context import Context
@@ -36,6 +36,7 @@ class Certificate:
         self.frames = Frames(network.cone(fact.expr for fact in facts))
         self.facts = facts
         self.depth = depth
+        self.solver_settings = solver_settings(self.frames.cone, depth + 1)
 
     @property
     def invariant_definitions(self) -> list[str]:
@@ -70,7 +71,7 @@ class Certificate:
 
     def recheck(self, context: Context) -> tuple[FinalCheck, ...] | None:
         """The four checks by a fresh solver; None unless they amount to a proof."""
-        with Solver(context, pausable=False) as solver:
+        with Solver(context, self.solver_settings, pausable=False) as solver:
             solver.send(self.definitions())
             for obligation in self.obligations:
                 if solver.check([solver.switch(obligation.formula)]) is not Answer.UNSAT:

@@ -25,7 +25,7 @@ def needed_equations(
     spans += [constraint.span for constraint in system.constraints]
     switches = {span: f"needs!{number}" for number, span in enumerate(dict.fromkeys(spans))}
     core = list(switches.values())
-    with Solver(context) as solver, context.task.at_most(_SECONDS):
+    with Solver(context, certificate.solver_settings) as solver, context.task.at_most(_SECONDS):
         _encode(solver, certificate, switches)
         if solver.check(core) is Answer.UNSAT:
             core[:] = solver.core(core)

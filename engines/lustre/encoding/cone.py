@@ -159,6 +159,11 @@ class Cone:
     def is_linear(self) -> bool:
         return not any(map(_is_nonlinear, self.operations))
 
+    @cached_property
+    def has_only_sums(self) -> bool:
+        rounding = (Op.DIV, Op.MOD, Op.FLOOR)
+        return self.is_linear and not any(each.op in rounding for each in self.operations)
+
     def has_state_for(self, names: Iterable[str]) -> bool:
         """Whether these variables could join the cone without adding to its state."""
         pending = [name for name in names if name not in self.variables]

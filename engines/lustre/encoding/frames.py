@@ -22,6 +22,9 @@ from engines.lustre.system import Call, Expr, Value, Var
 
 Step = dict[str, Value]
 
+_LARGE_QUERY = 200
+_LONG_RUN = 20
+
 
 def declarations(variables: Iterable[Var], step: int | str) -> list[str]:
     return [f"(declare-const {symbol(var.name, step)} {SORTS[var.sort]})" for var in variables]
@@ -71,18 +74,18 @@ class Frames:
         return "\n".join(lines)
 
 
+def solver_settings(cone: Cone, steps: int) -> Settings:
+    """z3's older simplex is twice as fast on large queries, but weak on anything beyond sums."""
+    large = len(cone.equations) * steps >= _LARGE_QUERY
+    return {"arith.solver": 2, "relevancy": 0} if large and cone.has_only_sums else {}
+
+
 class Unrolling(Solver):
     """A solver that holds consecutive steps: from the start of a run, or from anywhere in one."""
 
-    def __init__(
-        self,
-        context: Context,
-        frames: Frames,
-        steps: int,
-        from_start: bool,
-        settings: Settings | None = None,
-    ) -> None:
-        super().__init__(context, settings)
+    def __init__(self, context: Context, frames: Frames, steps: int, from_start: bool) -> None:
+        """One that starts with no steps is expected to grow long."""
+        super().__init__(context, solver_settings(frames.cone, steps or _LONG_RUN))
         self.frames = frames
         self.steps = 0
         self._first = "true" if from_start else FIRST_FLAG

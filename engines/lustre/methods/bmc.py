@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from engines.core import counted
-from engines.lustre.encoding.cone import Cone
 from engines.lustre.encoding.frames import Unrolling
 from engines.lustre.proving.attempt import Attempt
 from engines.lustre.proving.results import Engine
-from engines.lustre.solving.context import Context, Settings
+from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer
-from engines.lustre.system import Op
 
 _DEEPEST = 5000
-_ROUNDING = (Op.DIV, Op.MOD, Op.FLOOR)
 
 
 class BoundedSearch:
     def __init__(self, attempt: Attempt, context: Context) -> None:
         self._attempt = attempt
-        self._solver = Unrolling(context, attempt.frames, 0, True, _settings(attempt.frames.cone))
+        self._solver = Unrolling(context, attempt.frames, 0, from_start=True)
         self._task = context.task
 
     def deepen(self) -> bool:
@@ -39,12 +36,6 @@ class BoundedSearch:
             attempt.note(Engine.BMC, f"no counterexample within {counted(step + 1, 'step')}")
         solver.require(attempt.goal.at(step))
         return not attempt.is_settled
-
-
-def _settings(cone: Cone) -> Settings:
-    """z3's older simplex is twice as fast on long runs, but weak on anything beyond sums."""
-    plain = cone.is_linear and not any(each.op in _ROUNDING for each in cone.operations)
-    return {"arith.solver": 2, "relevancy": 0} if plain else {}
 
 
 def check_bounded(attempt: Attempt, context: Context, deepest: int = _DEEPEST) -> None:

@@ -17,7 +17,8 @@ def prove_together(problem: Problem, context: Context) -> None:
     goals = problem.hoped_for
     frames = Frames(problem.network.cone(goal.expr for goal in goals))
     base = Unrolling(context, frames, 0, from_start=True)
-    step = Unrolling(context, frames, 1, from_start=False)
+    step = Unrolling(context, frames, 0, from_start=False)
+    step.extend()
     known = Invariants()
     assumed: set[tuple[Fact, int]] = set()
     for depth in range(1, _DEEPEST + 1):
