@@ -131,9 +131,8 @@ def _concluded(
 def _awaited(outcome: Outcome) -> tuple[tuple[Expectation, ...], int]:
     findings = outcome.findings
     moves = findings.moves
-    visits = [findings.witness] if findings.witness else findings.finals
-    if visits or not findings.stuck:
-        return expectations(moves.machine, [node[:2] for node, _ in visits])
+    if findings.finals or not findings.stuck:
+        return expectations(moves.machine, [node[:2] for node, _ in findings.finals])
     # The run was found by erasing. What the ended logs do not show is what held the others up.
     node, _ = findings.stuck[0]
     return expectations(moves.machine, [node[:2]], moves.ended(node[2]))

@@ -15,7 +15,8 @@ from functools import reduce
 from operator import or_
 
 from engines.interactions.analysis.feeds import Feed
-from engines.interactions.analysis.moves import ErasingMoves, GuessingMoves, Moves
+from engines.interactions.analysis.guessing import Guess, GuessingMoves
+from engines.interactions.analysis.moves import ErasingMoves, Moves
 from engines.interactions.analysis.results import Coverage
 from engines.interactions.analysis.searches import (
     Findings,
@@ -42,6 +43,7 @@ from engines.interactions.traces.events import MultiTrace
 BASE_STATES = 1_000_000
 STATES_PER_EVENT = 50
 
+_STEPS_PER_STATE = 40
 _NARROW = 8
 _WIDE = 50_000
 _GUESSING_SHARE = 20
@@ -69,6 +71,7 @@ class Decision:
         self._feeds = [Feed(machine, index, log) for index, log in enumerate(trace.logs)]
         self._events = trace.event_count
         self._limit = max_states or BASE_STATES + STATES_PER_EVENT * self._events
+        machine.rules.steps_left = _STEPS_PER_STATE * self._limit
         self._keeps_trail = keeps_trail
         self._prefix: Visit | None = None
         self._may_be_accepted = True
@@ -113,7 +116,8 @@ class Decision:
         if not self._machine.fast:
             depth_first(findings)
             return findings
-        sweep(findings, _NARROW)
+        # With lifelines erased, many ways lead on and any will do, so one is followed at a time.
+        sweep(findings, 1 if isinstance(moves, ErasingMoves) else _NARROW)
         if findings.witness is None and not findings.complete and findings.allowance > 0:
             # Too much was put off to come back to. Going all abreast needs no such memory.
             findings = Findings(moves, self.tally, suffices, findings.allowance, findings.trunk)
@@ -189,12 +193,15 @@ class Decision:
         is_simple = not (machine.has_data or machine.has_sync)
         left = sum(feed.length - origin[0][2][feed.index] for feed in feeds)
         most_loops = left * _loop_depth(machine.model.interaction) if is_simple else math.inf
-        allowance = max(1, self._limit // _GUESSING_SHARE)
-        for focused in (True,) if is_simple else (True, False):
+        allowance = min(self._limit, self._limit // _GUESSING_SHARE + 4 * left)
+        guesses = [Guess.CAUSES] if is_simple else [Guess.CAUSES, Guess.ALL]
+        if any(machine.model.signature.messages.values()):
+            guesses.insert(0, Guess.ECHOES)
+        machine = machine.counting_loops() if is_simple else machine
+        for guess in guesses:
             moves = GuessingMoves(
-                machine.counting_loops() if is_simple else machine, feeds, len(self._feeds)
+                machine, feeds, len(self._feeds), guess, coverage is Coverage.SLICE
             )
-            moves.slices, moves.focused = coverage is Coverage.SLICE, focused
             start = self._start(moves, origin)
             findings = Findings(moves, self.tally, self._can_finish, allowance, start)
             best_first(findings, most_loops)

@@ -40,6 +40,7 @@ def expectations(
         [Expectation(text, actions, tuple(texts[text])) for text in sorted(texts, key=_natural)]
         for actions, texts in by_actions.items()
     ]
+    groups.sort(key=lambda group: (group[0].arrows[0].start, group[0].actions[0].direction))
     # Take from each action in turn, so that a thousand open ids do not hide the other actions.
     in_turn = (found for row in zip_longest(*groups) for found in row if found)
     kept = set(islice(in_turn, MOST_EXPECTED))
@@ -67,10 +68,11 @@ def explain(findings: Findings, trace: MultiTrace) -> tuple[Failure, Visit]:
     position = visit[0][2][feed.index]
     states = [node[:2] for node, _ in findings.stuck if node[2][feed.index] == position]
     log = feed.log
-    expected = expectations(moves.machine, states, feed.lifelines)
+    expected, count = expectations(moves.machine, states, feed.lifelines)
+    alike_first = tuple(sorted(expected, key=lambda one: one.actions != log[position].actions))
     causes = _causes(moves.machine, states, log[position])
     where = feed.index, log.name, position + 1, log.file, log.lines[position]
-    return Failure(*where, log[position], *expected, causes), visit
+    return Failure(*where, log[position], alike_first, count, causes), visit
 
 
 def _guilt(findings: Findings, node: Node, feed: Feed) -> tuple[bool, ...]:
@@ -135,9 +137,10 @@ def _causes(machine: Machine, states: Sequence[State], event: Event) -> tuple[Ca
             else:
                 text = _clause_text(subject, leaf.effect, values, event)
                 causes[Cause(text, subject.span, message.span)] = None
+    # The later the argument, the more of the event was right, so that is the likelier cause.
     wrong_values = [
         Cause(_value_text(event, position, list(texts)), arrow.arguments[position].span, arrow.span)
-        for (arrow, position), texts in wanted.items()
+        for (arrow, position), texts in sorted(wanted.items(), key=lambda item: -item[0][1])
     ]
     return (*wrong_values, *sorted(causes, key=lambda cause: _natural(cause.message)))[
         :_MOST_CAUSES

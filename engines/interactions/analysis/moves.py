@@ -12,7 +12,7 @@ from engines.interactions.analysis.independence import Independence
 from engines.interactions.data.store import Store
 from engines.interactions.semantics.machine import Machine
 from engines.interactions.semantics.rules import State
-from engines.interactions.terms.nodes import PARALLEL, Chain, Leaf, Loop, Term
+from engines.interactions.terms.nodes import Term
 
 Positions = tuple[int, ...]
 Node = tuple[Term, Store, Positions]
@@ -23,6 +23,8 @@ class Moves:
 
     `cut_short` is set once a log has ended while the model still has a use for its lifelines.
     """
+
+    guesses = False
 
     def __init__(self, machine: Machine, feeds: Sequence[Feed], log_count: int) -> None:
         self.machine = machine
@@ -40,7 +42,7 @@ class Moves:
         self._joint_actions = -1 if machine.is_tangled else reduce(or_, spanning, 0)
         self._independence = Independence(machine, self._joint_actions) if machine.fast else None
         self._parts: dict[int, list[tuple[Feed, int]]] = {}
-        self._alone = len(self.feeds) == 1 and not self._joint_actions
+        self.is_one_log = len(self.feeds) == 1 and not self._joint_actions
 
     def ended(self, positions: Positions) -> int:
         """The lifelines of which no more is observed."""
@@ -54,11 +56,11 @@ class Moves:
 
     def expand(self, node: Node) -> list[Node]:
         term, store, positions = node
-        if self._alone:
+        if self.is_one_log:
             feed = self.feeds[0]
             probe = feed.probe(positions[feed.index])
             return self._consumed(self.machine.successors(term, store, probe), feed, positions)
-        return self._interleavings(node)[0]
+        return self.interleavings(node)[0]
 
     def _consumed(self, states: list[State], feed: Feed, positions: Positions) -> list[Node]:
         index = feed.index
@@ -67,7 +69,7 @@ class Moves:
             return [self.node(state, after) for state in states]
         return [(term, store, after) for term, store in states]
 
-    def _has_started(self, feed: Feed, positions: Positions) -> bool:
+    def has_started(self, feed: Feed, positions: Positions) -> bool:
         return True
 
     def is_hopeless(self, node: Node, feed: Feed) -> bool:
@@ -76,11 +78,11 @@ class Moves:
         probe = feed.probe(positions[feed.index])
         if probe.label & ~term.actions:
             return True
-        if self._independence is None or not self._has_started(feed, positions):
+        if self._independence is None or not self.has_started(feed, positions):
             return False
         return not self._independence.is_latent((term, store), feed, probe, enabled=False)
 
-    def _interleavings(self, node: Node) -> tuple[list[Node], bool]:
+    def interleavings(self, node: Node) -> tuple[list[Node], bool]:
         """The moves that consume an event, and whether no other move need be tried."""
         term, store, positions = node
         machine, independence = self.machine, self._independence
@@ -102,7 +104,7 @@ class Moves:
                 blocked.append(feed)
                 continue
             consumed = self._consumed(states, feed, positions)
-            may_force = independence and self._has_started(feed, positions)
+            may_force = independence and self.has_started(feed, positions)
             if (
                 independence
                 and may_force
@@ -128,7 +130,7 @@ class Moves:
             consumed = [part for part, taken in zip(self._parts[label], seen, strict=True) if taken]
             observed = sum(part for _, part in consumed)
             whole_in_one_log = observed == label and len(consumed) == 1
-            if not consumed or whole_in_one_log or not (observed == label or self._guesses()):
+            if not consumed or whole_in_one_log or not (observed == label or self.guesses):
                 continue
             after = list(positions)
             for feed, _ in consumed:
@@ -143,10 +145,7 @@ class Moves:
         if position == feed.length:
             return [False]
         ways = [True] if feed.label(position) == part else []
-        return ways if self._has_started(feed, positions) else [*ways, False]
-
-    def _guesses(self) -> bool:
-        return False
+        return ways if self.has_started(feed, positions) else [*ways, False]
 
 
 class ErasingMoves(Moves):
@@ -163,50 +162,3 @@ class ErasingMoves(Moves):
             left = sum(positions[feed.index] < feed.length for feed in self.feeds)
             self.most_left = max(self.most_left, left)
         return self.machine.eraser.erase(state[0], ended), state[1], positions
-
-
-class GuessingMoves(Moves):
-    """Lifelines also take steps unseen after their log has ended, or with `slices` before it.
-
-    If `focused`, only such steps are guessed as may have to precede the next event of a log.
-    """
-
-    slices = False
-    focused = False
-
-    def _has_started(self, feed: Feed, positions: Positions) -> bool:
-        return not self.slices or positions[feed.index] > 0
-
-    def _guesses(self) -> bool:
-        return True
-
-    def expand(self, node: Node) -> list[Node]:
-        nodes, forced = self._interleavings(node)
-        if forced:
-            return nodes
-        term, store, positions = node
-        machine = self.machine
-        going = [feed for feed in self.feeds if positions[feed.index] < feed.length]
-        watched = [feed for feed in going if self._has_started(feed, positions)]
-        seen_lifelines = sum(feed.lifelines for feed in watched)
-        useful = -1
-        if self.focused and len(watched) == len(going):
-            useful = _leading_to(term, sum(feed.label(positions[feed.index]) for feed in going))
-        for label in sorted(machine.rules.first_labels(term)):
-            if label & useful and not machine.alphabet.lifelines_of(label) & seen_lifelines:
-                states = machine.successors(term, store, machine.unobserved(label))
-                nodes += [(*state, positions) for state in states]
-        return nodes
-
-
-def _leading_to(term: Term, goals: int) -> int:
-    """The actions that the term may order before one of the goals."""
-    if not term.actions & goals:
-        return 0
-    if type(term) is Leaf:
-        return term.label
-    if type(term) is Loop and term.free != PARALLEL:
-        return term.actions
-    if type(term) is Chain and term.free != PARALLEL and term.right.actions & goals:
-        return term.left.actions | _leading_to(term.right, goals)
-    return reduce(or_, (_leading_to(child, goals) for child in term.children()))

@@ -10,16 +10,21 @@ from typing import Any
 
 from engines.interactions.analysis.moves import Moves, Node, Positions
 from engines.interactions.data.store import LOOPS_SLOT, with_slot
+from engines.interactions.semantics.bursts import Burst, leading_par
+from engines.interactions.terms.bags import Bag
 
 _MOST_KEPT = 64
 _MOST_STORED = 100_000
+_STATES_AFTER_WITNESS = 100
 _NODES_ON_TRAIL = 300
+_STEPS_BEFORE_BURST = 32
+_LONGEST_STRETCH = 4096
 _REPORT_STATES = 512
 
 # How a node was reached: (the trail before, the moves, the node). The moves are None where a
-# search starts. A long trail keeps few nodes, and the hashes of the others. There is no trail
-# if nobody will replay the search.
-Trail = tuple[Any, Moves | None, Node | int] | None
+# search starts. A long trail keeps few nodes: of the others it has the hash, or None if there
+# was no choice. There is no trail if nobody will replay the search.
+Trail = tuple[Any, Moves | None, Node | int | None] | None
 Visit = tuple[Node, Trail]
 
 
@@ -36,7 +41,7 @@ class Tally:
 class Findings:
     """One search. It ends at the `witness`: a node at the end of the logs that `suffices`.
 
-    `finals` are other nodes at the end of the logs, and `stuck` the dead ends that got
+    `finals` are nodes at the end of the logs, and `stuck` the dead ends that got
     furthest. `reach` is the furthest position in each log. Every node that matters comes
     after the `trunk`, where no log has been cut short yet.
     """
@@ -54,26 +59,28 @@ class Findings:
 
     def __post_init__(self) -> None:
         self.reach = self.trunk[0][2]
+        self._quiet_steps = 0
 
     def visit(self, node: Node, trail: Trail) -> list[Visit] | None:
         """What follows the node, or None if the search is over."""
         tally, moves = self.tally, self.moves
         if self.allowance <= 0:
-            self.complete = False
+            self.complete = self.complete and self.witness is not None
             return None
         self.allowance -= 1
         tally.states += 1
-        if sum(node[2]) > sum(tally.furthest):
-            tally.furthest, tally.trail = node[2], trail
+        self._note_progress(node[2], trail)
         if not tally.states % _REPORT_STATES:
             moves.machine.budget.check()
             moves.machine.budget.report("Analysing", sum(tally.furthest), sum(moves.ends))
         if node[2] == moves.ends:
-            if self.suffices((node, trail)):
-                self.witness = node, trail
-                return None
             if len(self.finals) < _MOST_KEPT:
                 self.finals.append((node, trail))
+            if self.witness is None and self.suffices((node, trail)):
+                self.witness = node, trail
+                # Other ways to the end of the logs add to what the model may be awaiting.
+                curious = moves.machine.fast and not node[0].can_end
+                self.allowance = min(self.allowance, _STATES_AFTER_WITNESS * curious)
             return []
         successors = moves.expand(node)
         if not successors:
@@ -82,6 +89,42 @@ class Findings:
             return [(successor, None) for successor in successors]
         kept = not sum(node[2]) % (1 + sum(moves.ends) // _NODES_ON_TRAIL)
         return [(found, (trail, moves, found if kept else hash(found))) for found in successors]
+
+    def hurry(self, node: Node, trail: Trail) -> Visit:
+        """Go as far as a burst gets. Starting one is only worth it after some plain sailing."""
+        moves, tally = self.moves, self.tally
+        self._quiet_steps += 1
+        if self._quiet_steps < _STEPS_BEFORE_BURST or not moves.is_one_log:
+            return node, trail
+        leading = leading_par(node[0])
+        if leading is None or (
+            type(leading[0]) is Bag and self._quiet_steps < leading[0].size // 8
+        ):
+            return node, trail
+        self._quiet_steps = 0
+        feed, burst = moves.feeds[0], Burst(moves.machine.rules, node[:2], *leading)
+        position, before = node[2][feed.index], node[2]
+        stretch = min(_LONGEST_STRETCH, _STEPS_BEFORE_BURST + feed.length // _NODES_ON_TRAIL)
+        taken = stretch
+        while taken == stretch:
+            # The last event is left to the moves, which know what the end of a log means.
+            end = min(position + stretch, position + self.allowance, feed.length - 1)
+            taken = burst.run(map(feed.probe, range(position, end)))
+            position += taken
+            positions = (*before[: feed.index], position, *before[feed.index + 1 :])
+            if taken and trail:
+                for _ in range(taken - 1):
+                    trail = trail, moves, None
+                trail = trail, moves, (*burst.state(), positions)
+            self.allowance -= taken
+            tally.states += taken
+            self._note_progress(positions, trail)
+            moves.machine.budget.report("Analysing", position, feed.length)
+        return (node if positions == before else (*burst.state(), positions)), trail
+
+    def _note_progress(self, positions: Positions, trail: Trail) -> None:
+        if sum(positions) > sum(self.tally.furthest):
+            self.tally.furthest, self.tally.trail = positions, trail
 
     def note_stuck(self, node: Node, trail: Trail) -> None:
         self.reach = tuple(map(max, self.reach, node[2]))
@@ -110,8 +153,10 @@ def sweep(findings: Findings, width: int) -> None:
     while layer or deferred:
         if not layer:
             layer, deferred[-width:] = deferred[-width:], []
-        elif len(layer) == 1 and not seen and not findings.moves.cut_short and findings.complete:
-            findings.trunk = layer[0]
+        elif len(layer) == 1 and not seen:
+            layer = [findings.hurry(*layer[0])]
+            if findings.complete and not findings.moves.cut_short:
+                findings.trunk = layer[0]
         following: list[Visit] = []
         for node, trail in layer:
             successors = findings.visit(node, trail)
@@ -149,6 +194,6 @@ def best_first(findings: Findings, most_loops: float) -> None:
                 fewest_loops[key] = loops
                 guesses = guessed + 1 if positions == node[2] else 0
                 heappush(waiting, (guesses - 2 * sum(positions), next(order), guesses, visit))
-        if len(fewest_loops) > _MOST_STORED + 2 * sum(findings.moves.ends):
+        if len(fewest_loops) > _MOST_STORED + 4 * sum(findings.moves.ends):
             findings.complete = False
             return

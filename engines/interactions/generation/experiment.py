@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -23,7 +24,8 @@ DEFAULT_LENGTH = 50
 DEFAULT_POINT_SECONDS = 0.5
 MOST_LENGTHS = 100
 
-_EAGERNESS = 0.4
+_EAGERNESS = 0.5
+_LITTERING_STATES = 1000
 _MOST_ACTIONS_TRIED = 50
 
 
@@ -143,6 +145,8 @@ def run_experiment(
         found = analyse(subject.model, trace, AnalysisOptions(search=search), quiet)
         if budget.exhausted():
             return
+        if found.states > _LITTERING_STATES:
+            gc.collect()  # Or else a later point would pay for this one's garbage.
         figures = found.verdict, found.seconds, found.states, found.stopped is not None
         yield Point(subject.name, search, mutant, found.events, *figures)
 

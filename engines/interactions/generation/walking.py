@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
-from fractions import Fraction
 from random import Random
 
 from engines.core import Budget
@@ -12,44 +12,26 @@ from engines.interactions.semantics.offers import labelled_offers, numbered_valu
 from engines.interactions.stepping.explorer import Explorer, in_order
 from engines.interactions.syntax.tree import (
     DataType,
-    Guard,
-    Literal,
-    Message,
     Model,
     Value,
-    nodes_of,
-    parts_of,
 )
-from engines.interactions.syntax.values import fits, type_of
-from engines.interactions.terms.compiling import acting_ends
 from engines.interactions.terms.nodes import Loop, Term
 from engines.interactions.traces.events import Event
 
 _ATTEMPTS = 30
+_LONGEST_DETOUR = 20
+_VALUES_TRIED = 4
 _EVENTS_TO_FINISH = 2000
 
 
 def random_run(model: Model, length: int, chance: Random, budget: Budget) -> list[Event] | None:
     """A complete run, of about `length` events if the model has loops. None if none was found."""
-    boundaries = list(_boundary_values(model))
     for attempt in range(_ATTEMPTS):
-        walk = _Walk(Explorer(model, budget), chance, boundaries, daring=attempt > 0)
+        walk = _Walk(Explorer(model, budget), chance, daring=attempt > 0)
         # Later attempts are shorter, since a long run has more chances to get stuck.
         if walk.reaches_end(length >> attempt // 5):
             return list(walk.explorer.events)
     return None
-
-
-def _boundary_values(model: Model) -> Iterator[Value]:
-    """Values at and around those that guards mention."""
-    messages = (node for node in nodes_of(model.interaction) if isinstance(node, Message))
-    ends = (end for message in messages for end in acting_ends(message))
-    for clause in (clause for end in ends for clause in (*end.before, *end.after)):
-        for part in parts_of(clause.condition) if isinstance(clause, Guard) else ():
-            if isinstance(part, Literal) and isinstance(part.value, bool | str):
-                yield part.value
-            elif isinstance(part, Literal) and isinstance(part.value, int | Fraction):
-                yield from (part.value - 1, part.value, part.value + 1)
 
 
 def _has_loop(term: Term) -> bool:
@@ -57,23 +39,22 @@ def _has_loop(term: Term) -> bool:
 
 
 class _Walk:
-    def __init__(
-        self, explorer: Explorer, chance: Random, boundaries: list[Value], daring: bool
-    ) -> None:
+    def __init__(self, explorer: Explorer, chance: Random, daring: bool) -> None:
         self.explorer = explorer
         self._chance = chance
-        self._boundaries = boundaries
         self._daring = daring
         self._values_made = 0
 
     def reaches_end(self, length: int) -> bool:
+        nearest = math.inf
         for done in range(2 * length + _EVENTS_TO_FINISH + self._distance()):
             self.explorer.machine.budget.check()
             left = self._distance()
             growing = done + left < length
             if not (left or growing):
                 return True
-            if not self._step(growing, left):
+            nearest = math.inf if growing else min(nearest, left)
+            if left > nearest + _LONGEST_DETOUR or not self._step(growing, left):
                 return not left
         return False
 
@@ -92,7 +73,7 @@ class _Walk:
                 good = not looping or any(_has_loop(term) for term, _ in explorer.states)
             else:
                 good = self._distance() < left
-            if good:
+            if good and not explorer.was_refusable():
                 return True
             explorer.undo()
             fallback = fallback or event
@@ -102,19 +83,20 @@ class _Walk:
         machine, states = self.explorer.machine, self.explorer.states
         labels = sorted({label for term, _ in states for label in machine.rules.first_labels(term)})
         self._chance.shuffle(labels)
+        if self._daring:  # With little in flight, a value that will be refused shows at once.
+            labels.sort(key=lambda label: machine.alphabet.actions(label)[0].direction != "?")
         for label in labels:
             enabled = in_order(
                 offer for state in states for offer in labelled_offers(machine, state, label)
             )
-            if enabled and (
-                event := self.explorer.example(self._chance.choice(enabled), self._wish)
-            ):
-                yield event
+            for _ in range(_VALUES_TRIED if enabled and enabled[0].arguments else bool(enabled)):
+                if event := self.explorer.example(self._chance.choice(enabled), self._wish):
+                    yield event
 
     def _wish(self, data_type: DataType) -> Value:
         """Values are numbered, so that ids differ; some are drawn, so that guards vary."""
         self._values_made += 1
-        suitable = [value for value in self._boundaries if fits(type_of(value), data_type)]
+        suitable = self.explorer.notable_values(data_type)
         if suitable and self._chance.random() < 0.5:
             return self._chance.choice(suitable)
         drawn = self._daring or data_type is DataType.BOOL

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable
 from copy import copy
 from fractions import Fraction
@@ -17,6 +18,8 @@ from engines.interactions.terms.compiling import Compiled
 from engines.interactions.terms.nodes import Term
 from engines.interactions.terms.rewriting import Eraser, held_values, with_values
 from engines.interactions.traces.events import Event
+
+_Picker = Callable[[Store], Store]
 
 
 class Machine:
@@ -35,7 +38,8 @@ class Machine:
         self.has_data = any(leaf.effect for leaf in leaves)
         self.has_sync = Operator.SYNC in self.operators
         self.joint_labels = {leaf.label for leaf in leaves if leaf.label.bit_count() > 1}
-        self._pickers: dict[int, dict[tuple[int, ...], Callable[[Store], Store]]] = {}
+        self._pickers: dict[int, dict[tuple[int, ...], _Picker]] = {}
+        self._labels: dict[int, tuple[int, int, tuple[tuple[tuple[int, ...], _Picker], ...]]] = {}
         for leaf in leaves:
             for pattern in leaf.effect.patterns if leaf.effect else ():
                 pickers = self._pickers.setdefault(leaf.label, {})
@@ -48,6 +52,7 @@ class Machine:
     @budget.setter
     def budget(self, budget: Budget) -> None:
         self.rules.budget = self.solver.budget = budget
+        self.rules.steps_left = math.inf
 
     @property
     def is_tangled(self) -> bool:
@@ -58,14 +63,19 @@ class Machine:
         """A machine for the same states, whose stores count the iterations begun."""
         twin = copy(self)
         twin.rules = Rules(self.alphabet, self.budget, self.fast, counts_loops=True)
+        twin.rules.steps_left = self.rules.steps_left
         return twin
 
     def probe(self, label: int, arguments: Store = (), delay: Fraction | None = None) -> Probe:
-        keys: list[Hashable] = [label & -label]
-        if label in self._pickers:
-            for positions, pick in self._pickers[label].items():
-                keys.append((label, positions, pick(arguments)))
-        return Probe(label, self.alphabet.lifelines_of(label), arguments, delay, keys)
+        known = self._labels.get(label)
+        if known is None:
+            pickers = tuple(self._pickers.get(label, {}).items())
+            known = self._labels[label] = self.alphabet.lifelines_of(label), label & -label, pickers
+        keys: list[Hashable] = []
+        for positions, pick in known[2]:
+            keys.append((label, positions, pick(arguments)))
+        keys.append(known[1])
+        return Probe(label, known[0], arguments, delay, keys)
 
     def probe_for(self, event: Event) -> Probe:
         return self.probe(self.alphabet.label(event.actions), event.arguments, event.delay)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from typing import Any
 
-from engines.core import Budget
+from engines.core import Budget, OutOfBudget, StopReason
 from engines.interactions.data.effects import Effect
 from engines.interactions.data.store import LOOPS_SLOT, Store, with_slot
 from engines.interactions.terms.alphabet import Alphabet
@@ -68,10 +69,12 @@ class Rules:
 
     The fast rules remember the steps of light terms, put off a choice while its branches look
     alike, and merge neighbouring loops. With `counts_loops`, the store counts iterations.
+    `steps_left` bounds the work where terms, and not their number, grow out of hand.
     """
 
     def __init__(self, alphabet: Alphabet, budget: Budget, fast: bool, counts_loops: bool) -> None:
         self.budget = budget
+        self.steps_left = math.inf
         self._alphabet = alphabet
         self._fast = fast
         self._counts_loops = counts_loops
@@ -96,8 +99,7 @@ class Rules:
             return []
         self._until_poll -= 1
         if not self._until_poll:
-            self._until_poll = _POLL_STEPS
-            self.budget.check()
+            self._poll()
         if term.weight > self._heaviest or probe.watch:
             return self._rules[type(term)](term, probe, store)
         steps = self._steps.get((term, label))
@@ -113,6 +115,13 @@ class Rules:
             elif fired := effect.fire(after, probe.arguments, probe.delay):
                 states.append((successor, fired))
         return states
+
+    def _poll(self) -> None:
+        self._until_poll = _POLL_STEPS
+        self.steps_left -= _POLL_STEPS
+        if self.steps_left < 0:
+            raise OutOfBudget(StopReason.SIZE)
+        self.budget.check()
 
     def _remember(self, term: Term, probe: Probe) -> list[tuple[Term, Effect | None, int]]:
         if len(self._steps) > _MOST_REMEMBERED:
@@ -170,20 +179,36 @@ class Rules:
         return chain(free, left, right)
 
     def _step_bag(self, term: Bag, probe: Probe, store: Store) -> list[State]:
-        members: dict[Term, int] | None = None
-        for key in probe.keys or ():
-            if group := term.filed_under(key):
-                members = group if members is None else members | group
         states = []
-        for member in (term.members() if probe.keys is None else members) or ():
+        for old, new, after in self.member_steps(term.filed_under, probe, store, term):
+            states.append((term.replace(old, new), after))
+        return states
+
+    def member_steps(
+        self,
+        filed_under: Callable[[Hashable], dict[Term, int] | None],
+        probe: Probe,
+        store: Store,
+        whole: Bag | None = None,
+    ) -> list[tuple[Term, Term, Store]]:
+        """The steps inside a par: which member goes, which comes, and the new store.
+
+        A probe without keys needs the `whole` bag.
+        """
+        members = whole.members() if probe.keys is None and whole else None
+        for key in probe.keys or ():
+            if group := filed_under(key):
+                members = group if members is None else members | group
+        found = []
+        for member in members or ():
             if type(member) is Loop and member.free == PARALLEL:
                 # The loop stays where it is, and only its new iteration is filed.
                 steps, member = self._begin_iteration(member, probe, store), NOTHING
             else:
                 steps = self.step(member, probe, store)
             for successor, after in _merged(steps) if len(steps) > 1 else steps:
-                states.append((term.replace(member, successor), after))
-        return states
+                found.append((member, successor, after))
+        return found
 
     def _step_alt(self, term: Alt, probe: Probe, store: Store) -> list[State]:
         states = [state for option in term.options for state in self.step(option, probe, store)]

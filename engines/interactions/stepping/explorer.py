@@ -2,20 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from engines.core import Budget, Span
 from engines.interactions.analysis.explaining import MOST_EXPECTED
+from engines.interactions.data.symbolic import Symbolic
 from engines.interactions.semantics.machine import Machine
-from engines.interactions.semantics.offers import Offer, concrete_event, numbered_value, offers
+from engines.interactions.semantics.offers import (
+    Offer,
+    concrete_event,
+    numbered_value,
+    offers,
+    tried_leaves,
+)
 from engines.interactions.semantics.rules import State
 from engines.interactions.stepping.snapshots import Snapshot, snapshot_of
-from engines.interactions.syntax.tree import DataType, Model, Value
+from engines.interactions.syntax.tree import (
+    DataType,
+    Guard,
+    Literal,
+    Message,
+    Model,
+    Value,
+    nodes_of,
+    parts_of,
+)
+from engines.interactions.syntax.values import fits, type_of
+from engines.interactions.terms.compiling import acting_ends
+from engines.interactions.terms.nodes import Leaf
 from engines.interactions.traces.events import Event, MultiTrace, event_problem
 
 _MOST_STATES = 200
+_VALUES_TRIED = 8
 _TICK = Fraction(1, 10)
 
 
@@ -40,6 +61,7 @@ class Explorer:
     def __init__(self, model: Model, budget: Budget | None = None) -> None:
         self.machine = Machine(model, budget or Budget())
         self._events: list[Event] = []
+        self._boundaries = list(_boundary_values(model))
         times = dict.fromkeys(model.signature.lifelines, Fraction(0))
         self._moments = [_Moment([self.machine.start], times)]
 
@@ -60,18 +82,49 @@ class Explorer:
         return snapshot_of(self.machine, step, (step,), event, before, self.states)
 
     def choices(self) -> tuple[Choice, ...]:
-        def wish(data_type: DataType) -> Value:
-            return numbered_value(data_type, len(self._events) + 1)
-
         found: dict[Event, Choice] = {}
         enabled = in_order(offer for state in self.states for offer in offers(self.machine, state))
         for offer in enabled:
-            if len(found) < MOST_EXPECTED and (event := self.example(offer, wish)):
-                earlier = found[event].arrows if event in found else ()
-                found[event] = Choice(
-                    offer.text, event, tuple(dict.fromkeys(earlier + offer.arrows))
-                )
+            if len(found) < MOST_EXPECTED and (event := self._suggestion(offer)):
+                arrows = (found[event].arrows if event in found else ()) + offer.arrows
+                found[event] = Choice(offer.text, event, tuple(dict.fromkeys(arrows)))
         return tuple(found.values())
+
+    def _suggestion(self, offer: Offer) -> Event | None:
+        """Free values are numbered, unless the receiver would refuse that."""
+
+        def wish(attempt: int, data_type: DataType) -> Value:
+            values = [numbered_value(data_type, len(self._events) + 1)]
+            values += self.notable_values(data_type)
+            return values[attempt % len(values)]
+
+        first = self.example(offer, partial(wish, 0))
+        is_free = Symbolic in map(type, offer.arguments)
+        for attempt in range(_VALUES_TRIED if is_free and self._boundaries else 0):
+            event = self.example(offer, partial(wish, attempt))
+            if event and self.fire(event):
+                refusable = self.was_refusable()
+                self.undo()
+                if not refusable:
+                    return event
+        return first
+
+    def notable_values(self, data_type: DataType) -> list[Value]:
+        return [value for value in self._boundaries if fits(type_of(value), data_type)]
+
+    def was_refusable(self) -> bool:
+        """Whether the values just sent go to a reception whose guard they do not meet."""
+        machine, event = self.machine, self._events[-1]
+        if not event.arguments:
+            return False
+        label = machine.alphabet.label(event.actions)
+        for leaf, store in tried_leaves(machine, self._moments[-2].states[0], label):
+            sent = leaf.effect.fire(store, event.arguments, event.delay) if leaf.effect else None
+            if sent is not None:
+                receptions = [leaf.then] if type(leaf.then) is Leaf else leaf.then.children()
+                effects = [one.effect for one in receptions if type(one) is Leaf and one.effect]
+                return not all(effect.fire(sent, None, None) for effect in effects)
+        return False
 
     def example(self, offer: Offer, wish: Callable[[DataType], Value]) -> Event | None:
         """If it can, the event comes a moment after the latest one."""
@@ -100,6 +153,18 @@ class Explorer:
         if self._events:
             self._events.pop()
             self._moments.pop()
+
+
+def _boundary_values(model: Model) -> Iterator[Value]:
+    """Values at and around those that guards mention."""
+    messages = (node for node in nodes_of(model.interaction) if isinstance(node, Message))
+    ends = (end for message in messages for end in acting_ends(message))
+    for clause in (clause for end in ends for clause in (*end.before, *end.after)):
+        for part in parts_of(clause.condition) if isinstance(clause, Guard) else ():
+            if isinstance(part, Literal) and isinstance(part.value, bool | str):
+                yield part.value
+            elif isinstance(part, Literal) and isinstance(part.value, int | Fraction):
+                yield from (part.value - 1, part.value, part.value + 1)
 
 
 def in_order(enabled: Iterable[Offer]) -> list[Offer]:

@@ -28,7 +28,7 @@ class Replay:
         )
         self._trace = trace
         self._moves: list[Moves] = []
-        self._marks: list[Node | int] = []
+        self._marks: list[Node | int | None] = []
         starting = False
         while trail:
             trail, moves, mark = trail
@@ -41,7 +41,7 @@ class Replay:
         self._moves.reverse()
         self._marks.reverse()
         self.length = len(self._moves)
-        self._kept = {n: mark for n, mark in enumerate(self._marks) if not isinstance(mark, int)}
+        self._kept = {n: mark for n, mark in enumerate(self._marks) if isinstance(mark, tuple)}
         self._kept_steps = list(self._kept)
         self._stretch: dict[int, Node] = {}
 
@@ -83,5 +83,7 @@ class Replay:
             moves.machine.budget = budget
             successors = moves.expand(self._stretch[reached - 1])
             wanted = self._marks[reached]
-            self._stretch[reached] = next(node for node in successors if hash(node) == wanted)
+            self._stretch[reached] = next(
+                node for node in successors if wanted in (None, hash(node))
+            )
         return self._stretch[step]

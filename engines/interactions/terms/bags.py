@@ -13,9 +13,16 @@ SMALL_BAG = 16
 
 _MEMBER_WEIGHT = 8
 _DIGEST_MASK = 2**60 - 1
-_NO_OPENING: tuple[Opening, ...] = ((None, 0, ()),)
 
 _Bucket = dict[Hashable, dict[Term, int]]
+
+
+def keys_of(member: Term) -> Iterable[Hashable]:
+    """Where a member is filed. One that is deadlocked has no opening, but needs a place too."""
+    openings = member.openings()
+    if len(openings) == 1:
+        return openings[0][:1]
+    return {key for key, _, _ in openings} or [None]
 
 
 @final
@@ -91,8 +98,7 @@ class Bag(Term):
     def _count(self, member: Term, change: int) -> None:
         """Only for a bag that nobody else has seen yet."""
         buckets = self.buckets
-        openings = member.openings() or _NO_OPENING
-        for key in [openings[0][0]] if len(openings) == 1 else {key for key, _, _ in openings}:
+        for key in keys_of(member):
             place = hash(key) % len(buckets)
             bucket = buckets[place] = buckets[place].copy()
             group = bucket.get(key)
@@ -137,7 +143,7 @@ def bag(counts: Mapping[Term, int] | Iterable[tuple[Term, int]]) -> Term:
     result.buckets = [{} for _ in range(bucket_count)]
     result.size = result.unfinished = result.digest = 0
     for member, count in members.items():
-        for key, _, _ in member.openings() or _NO_OPENING:
+        for key in keys_of(member):
             result.buckets[hash(key) % bucket_count].setdefault(key, {})[member] = count
         result._tally(member, count)
     return result

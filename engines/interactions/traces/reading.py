@@ -194,6 +194,9 @@ class _Reader:
         lifelines: tuple[str, ...] | None,
     ) -> tuple[Action, ...]:
         actions = tuple(dict.fromkeys(map(Action._make, _ACTION_PARTS.findall(match[3]))))
+        if self._text.startswith("(", match.end()) and not match[5]:
+            self._offset = match.end()
+            raise self._unexpected("values")
         event = Event(actions, values, delay)
         problem = event_problem(self._signature, event) if self._signature else None
         if not problem and values and len(actions) > 1:

@@ -1,0 +1,78 @@
+"""The fast search's shortcuts change no answer, on logs too long for the denotation."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engines.core import Budget
+from engines.interactions import AnalysisOptions, MultiTrace, analyse, load_model
+from engines.interactions.analysis import searches
+from engines.interactions.analysis.independence import Independence
+from engines.interactions.generation.mqtt import Detail, mqtt_run, mqtt_source
+from engines.interactions.generation.walking import random_run
+from tests.engines.interactions.denotation import text_of
+from tests.engines.interactions.helpers import model_of
+from tests.engines.interactions.random_cases import (
+    PARTITIONS,
+    SIGNATURE,
+    random_protocol,
+    random_term,
+)
+
+OPTIONS = AnalysisOptions(max_states=1000)
+
+
+def disturbed(run, chance):
+    run = list(run)
+    for _ in range(chance.randint(0, 2) if len(run) > 2 else 0):
+        event = run.pop(chance.randrange(len(run)))
+        if event.arguments and chance.random() < 0.5:
+            event = event._replace(arguments=(chance.randint(1, 3),))
+        if chance.random() < 0.8:
+            run.insert(chance.randrange(len(run)), event)
+    return run[: chance.choice([len(run), len(run), chance.randint(0, len(run))])]
+
+
+def check_both_ways(model, trace):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(searches, "_STEPS_BEFORE_BURST", 1)
+        hasty = analyse(model, trace, OPTIONS)
+        patch.setattr(searches, "_STEPS_BEFORE_BURST", 10**9)
+        patch.setattr(Independence, "is_latent", lambda *arguments, **named: True)
+        thorough = analyse(model, trace, OPTIONS)
+    if not (hasty.stopped or thorough.stopped):
+        case = model.interaction.span.text, trace.text()
+        assert hasty.coverage == thorough.coverage, case
+        assert len(trace.logs) > 1 or hasty.failure == thorough.failure, case
+
+
+def check_random_model(chance):
+    term = random_protocol(chance) if chance.random() < 0.6 else random_term(chance, 5)
+    model = model_of(text_of(term), SIGNATURE)
+    run = "sync(" not in text_of(term) and random_run(model, 14, chance, Budget())
+    for _ in range(4 if run else 0):
+        check_both_ways(model, MultiTrace.of(disturbed(run, chance), chance.choice(PARTITIONS)))
+
+
+def check_mqtt(chance):
+    detail = chance.choice(list(Detail))
+    run = mqtt_run(chance.randrange(1000), 5, 3, True, detail is not Detail.LABELS, 0.6)
+    # Ids are used again, so that several open exchanges may await the same event.
+    reused = [e._replace(arguments=tuple(number % 3 for number in e.arguments)) for e in run]
+    partition = chance.choice([[("client", "broker")], *[[("client",), ("broker",)]] * 3])
+    trace = MultiTrace.of(disturbed(reused, chance), partition)
+    check_both_ways(load_model(mqtt_source(detail)), trace)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32))
+def test_on_random_models(seed):
+    check_random_model(Random(seed))
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32))
+def test_on_mqtt(seed):
+    check_mqtt(Random(seed))
