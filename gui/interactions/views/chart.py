@@ -160,16 +160,19 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         cell = self.addLayout(row, column)
         cell.setContentsMargins(0, 0, self._pixels(6), 0)
         cell.setSpacing(0)
+        # Equal wishes give equal plots; the lowest row also holds the axis's caption.
+        caption = self._pixels(20) if search is _SEARCHES[-1] else 0
+        cell.setPreferredSize(_PICTURE_SIZE.width(), _PICTURE_SIZE.height() + 2 * caption)
         cell.addLabel(self._html(f"{subject} · {search}", colours.text, bold=True), 0, 1)
         view = cell.addViewBox(1, 1, enableMouse=False, enableMenu=False)
         left, bottom = self._axis("left", view), self._axis("bottom", view)
         left.setWidth(self._pixels(46 if column else 64))
-        bottom.setHeight(self._pixels(42 if search is _SEARCHES[-1] else 22))
+        bottom.setHeight(self._pixels(22) + caption)
         left.setGrid(36)
         cell.addItem(left, 1, 0)
         cell.addItem(bottom, 2, 1)
-        if search is _SEARCHES[-1]:
-            bottom.setLabel(self._html("events in the trace", colours.muted))
+        if caption:
+            self._caption(bottom, "events in the trace")
         pen = pg.mkPen(colours.text, width=1.5)
         ring = pg.ScatterPlotItem(size=self._pixels(16), pen=pen, brush=None)
         view.addItem(ring)
@@ -199,7 +202,11 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         measure = "states explored" if self._by_states else "seconds"
         for (subject, _), plot in self.plots.items():
             if subject == self._subjects[0]:
-                plot.axis.setLabel(self._html(measure, self._colours.muted))
+                self._caption(plot.axis, measure)
+
+    def _caption(self, axis: Any, text: str) -> None:
+        axis.setLabel(self._html(text, self._colours.muted))
+        axis.resizeEvent()  # pyqtgraph centres a caption only then.
 
     def _plot_points(self) -> None:
         places: dict[object, list[tuple[float, float]]] = {key: [] for key in self._series}
@@ -251,11 +258,11 @@ class Chart(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def _paint_copy(self, painter: QPainter, colours: Colours) -> None:
         copy = Chart(colours)
         copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        copy.resize(_PICTURE_SIZE.toSize())
-        copy.show()
         copy.start(self._subjects)
         copy.set_scale(self._by_states, self._logarithmic)
         copy.add_points(self.points)
+        copy.resize(_PICTURE_SIZE.toSize())
+        copy.show()
         copy.grab()  # pyqtgraph settles its layout only when it paints.
         # In export mode the points are drawn as shapes, at the painter's own scale.
         export = {"painter": painter, "resolutionScale": painter.transform().m11()}
