@@ -106,7 +106,7 @@ def _derived(cone: Cone) -> list[Var]:
 def _constants(cone: Cone) -> list[Number]:
     """The program's most used numbers, and their opposites."""
     uses: Counter[Number] = Counter(
-        abs(leaf.value)
+        max(leaf.value, -leaf.value)
         for expr in cone.equations.values()
         for leaf in leaves(expr)
         if isinstance(leaf, Const) and leaf.sort is not Sort.BOOL

@@ -21,6 +21,7 @@ _MOST_IN_EQUALITIES = 60
 _MOST_SUMS = 4000
 _MOST_LITERALS = 160
 _MOST_CASES = 40
+_MANY_NUMBERS = 12
 _SMALL_DOMAIN = 6
 _LOOSER_BOUNDS = 3
 _QUICK_SAMPLES = 24
@@ -123,10 +124,12 @@ class Miner:
     def _differences(
         self, table: SampleTable, among: Sequence[int], signs: Sequence[int]
     ) -> Iterator[Clause]:
-        for left, right in islice(combinations(among, 2), _MOST_PAIRS):
+        # Among many numbers, the clauses of pool 2 say enough about those with few values.
+        fewest = _SMALL_DOMAIN if len(among) > _MANY_NUMBERS else 1
+        wide = {at for at in among if len(set(table.values(alone(at)))) > fewest}
+        pairs = (pair for pair in combinations(among, 2) if not wide.isdisjoint(pair))
+        for left, right in islice(pairs, _MOST_PAIRS):
             self._checkpoint()
-            if all(len(set(table.values(alone(at)))) == 1 for at in (left, right)):
-                continue
             for sign in signs:
                 yield from self._bounds(table, ((left, 1), (right, sign)), (0,))
 
@@ -196,7 +199,7 @@ class Miner:
                 for clauses in (
                     self._units(case, numbers),
                     self._equalities(case, numbers),
-                    self._differences(case, numbers[:12], signs=(-1, 1)),
+                    self._differences(case, numbers[:_MANY_NUMBERS], signs=(-1, 1)),
                 ):
                     new = (
                         clause

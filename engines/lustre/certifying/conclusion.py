@@ -27,7 +27,7 @@ def conclude(
     """
     problem, task = attempt.problem, context.task
     facts, depth, engine = claimed
-    usual_share, task.share = task.share, URGENT_SHARE
+    usual_share, task.share = task.share, max(task.share, URGENT_SHARE)
     reduction = Reduction(attempt.goal, facts)
     if not reduction.minimal:
         frames = Frames(problem.network.cone(fact.expr for fact in reduction.facts))

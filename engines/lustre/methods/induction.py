@@ -32,6 +32,9 @@ class InductionStep:
     def depth(self) -> int:
         return self.solver.steps - 1
 
+    def is_outdated(self) -> bool:
+        return self._attempt.invariants is not self.invariants
+
     def deepen(self) -> Answer:
         """Whether the goal can fail after one step more than before."""
         solver, goal = self.solver, self._attempt.goal
@@ -66,17 +69,13 @@ def prove_by_induction(attempt: Attempt, context: Context) -> None:
         with step.solver:
             if _deepen_while_current(attempt, context, step):
                 step.conclude()
-        known = step.invariants
-        context.task.wait_until(lambda known=known: attempt.invariants is not known)  # type: ignore[misc]
+        context.task.wait_until(step.is_outdated)
 
 
 def _deepen_while_current(attempt: Attempt, context: Context, step: InductionStep) -> bool:
-    def is_outdated() -> bool:
-        return attempt.invariants is not step.invariants
-
     while step.depth < _DEEPEST:
-        context.task.wait_until(lambda: attempt.clean_depth > step.depth or is_outdated())
-        if is_outdated():
+        context.task.wait_until(lambda: attempt.clean_depth > step.depth or step.is_outdated())
+        if step.is_outdated():
             return False
         answer = step.deepen()
         if answer is not Answer.SAT:

@@ -84,7 +84,9 @@ class Attempt:
     def is_settled(self) -> bool:
         """Whether the verdict is in, and no shorter counterexample is being looked for."""
         found = self.counterexample
-        return found.shortest if found else (self.result or self.finisher) is not None
+        if self.result is None:
+            return self.finisher is not None and not self.finisher.stopping
+        return found is None or found.shortest
 
     def share(self, invariants: Invariants) -> None:
         with self._lock:
@@ -153,7 +155,8 @@ class Attempt:
     def choose_finisher(self, task: Task) -> bool:
         """Whether this task is the first with a re-checked proof, and so the one to present it."""
         with self._lock:
-            if self.result is None and self.finisher is None:
+            vacant = self.finisher is None or self.finisher.stopping
+            if self.result is None and vacant and not task.stopping:
                 self.finisher = task
             return self.finisher is task
 

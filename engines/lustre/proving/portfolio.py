@@ -20,6 +20,8 @@ from engines.lustre.solving.scheduler import Scheduler, Task
 Method = Callable[[Attempt, Context], None]
 
 _HEAD_START_SECONDS = 0.1
+_SHARE_PER_COMPANION = 3.0
+_MOST_EXTRA_SHARE = 30.0
 _PACE_SECONDS = 2.0
 _CLOSING_SECONDS = 1.0
 _CLOSING_DEPTH = 20
@@ -36,11 +38,18 @@ def _present_inherited(attempt: Attempt, context: Context) -> None:
         conclude(attempt, context, attempt.inherited_proof)
 
 
+def _learn_for_all(attempt: Attempt, context: Context) -> None:
+    """One run of Houdini may prove every related property, so it gets their shares too."""
+    context.task.share += min(_MOST_EXTRA_SHARE, _SHARE_PER_COMPANION * len(attempt.companions))
+    prove_by_houdini(attempt, context)
+
+
 _HEIR = Member(Engine.K_INDUCTION, _present_inherited)
 _SIMULATION = Member(Engine.SIMULATION, simulate_randomly, 0.8)
 _BMC = Member(Engine.BMC, check_bounded)
 _INDUCTION = Member(Engine.K_INDUCTION, prove_by_induction, 0.5)
 _HOUDINI = Member(Engine.HOUDINI, prove_by_houdini, 0.5)
+_LEADING_HOUDINI = Member(Engine.HOUDINI, _learn_for_all, _HOUDINI.share)
 _H_HOUDINI = Member(Engine.H_HOUDINI, prove_by_hhoudini, 2.0)
 _PDR = Member(Engine.PDR, prove_by_pdr, 1.5)
 
@@ -58,10 +67,16 @@ _SEEKERS = (check_bounded, simulate_randomly, try_shallow)
 
 
 class Portfolio:
-    """The tasks of one attempt. It can be closed, and opened anew with what was learned."""
+    """The tasks of one attempt. It can be closed, and opened anew with what was learned.
 
-    def __init__(self, attempt: Attempt, scheduler: Scheduler, contexts: ContextPool) -> None:
+    Of those that are open, one `leads`: it stays open, and learns invariants for them all.
+    """
+
+    def __init__(
+        self, attempt: Attempt, scheduler: Scheduler, contexts: ContextPool, leads: bool
+    ) -> None:
         self.attempt = attempt
+        self.leads = leads
         self._scheduler = scheduler
         self._contexts = contexts
         self._tasks: dict[Task, Method] = {}
@@ -75,7 +90,9 @@ class Portfolio:
         )
 
         for member in _MEMBERS[engine]:
-            self._add(member, lambda: self.has_begun)
+            self._add(
+                _LEADING_HOUDINI if leads and member is _HOUDINI else member, lambda: self.has_begun
+            )
 
     @property
     def has_begun(self) -> bool:

@@ -113,7 +113,11 @@ class _Prover:
             attempt = portfolio.attempt
             if not portfolio.advance(self._budget.remaining):
                 attempt.give_up(None)
-            elif self._queue and portfolio.seconds > turn and not attempt.is_settled:
+            elif (
+                self._queue
+                and portfolio.seconds > turn
+                and not (portfolio.leads or attempt.is_settled)
+            ):
                 self._queue.append((attempt, 3 * turn))
             else:
                 continue
@@ -121,7 +125,8 @@ class _Prover:
             del self._open[portfolio]
         while self._queue and len(self._open) < _MOST_OPEN:
             attempt, turn = self._queue.popleft()
-            self._open[Portfolio(attempt, self._scheduler, self._contexts)] = turn
+            leads = not any(each.leads for each in self._open)
+            self._open[Portfolio(attempt, self._scheduler, self._contexts, leads)] = turn
 
     def _tell(self, event: ProofEvent) -> None:
         self._events.append(event)

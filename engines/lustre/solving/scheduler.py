@@ -144,6 +144,7 @@ class Scheduler:
 
     def __init__(self, cores: int) -> None:
         self._cores = cores
+        self._clock = 0.0
         self._lock = threading.RLock()
         self._news = threading.Event()
         self._running: list[Task] = []
@@ -231,7 +232,10 @@ class Scheduler:
             ready = [task for task in self._waiting if task._ready()]
             if not ready:
                 return
-            self._resume(min(ready, key=lambda task: task._cost))
+            task = min(ready, key=lambda task: task._cost)
+            # A latecomer is owed nothing for the time before it came.
+            task._cost = self._clock = max(self._clock, task._cost)
+            self._resume(task)
 
     def _resume(self, task: Task) -> None:
         self._waiting.remove(task)
