@@ -118,12 +118,14 @@ class Theme(QObject):
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         by_system = "dark" if system_is_dark else "light"
         self.colours = colours_named(by_system if self.appearance == "system" else self.appearance)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        # Replacing one style sheet by another would restyle each widget once per ancestor.
+        application.setStyleSheet("")
         font = QApplication.font()
         font.setPointSizeF(self._base_points * self.scale)
         QApplication.setFont(font)
         QApplication.setPalette(self._palette())
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
         application.setStyleSheet(self._style_sheet())
         self.changed.emit()
 

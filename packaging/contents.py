@@ -37,7 +37,10 @@ _USED_QT_LIBRARIES = {
     *("Core", "Gui", "Widgets", "Svg", "DBus", "XcbQpa"),
     *("OpenGL", "OpenGLWidgets", "Test"),
 }
-_UNUSED_FILE = re.compile(r"PySide6/(Qt/)?translations/|opengl32sw\.dll$|^z3/(include|bin)/")
+# Windows 10 has the universal C runtime itself.
+_UNUSED_FILE = re.compile(
+    r"PySide6/(Qt/)?translations/|opengl32sw\.dll$|^z3/(include|bin)/|^api-ms-win-|^ucrtbase\.dll"
+)
 
 
 def own_modules() -> list[str]:

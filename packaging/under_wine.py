@@ -22,7 +22,7 @@ _WORK = BUILD / "wine"
 _PYTHON = _WORK / "python"
 # pip judges platform markers by the machine it runs on, so these must be named.
 _WINDOWS_ONLY = ["pefile", "pywin32-ctypes", "colorama"]
-_BUNDLED_WITH_PYTHON = ("bzip2", "libffi", "libzlib", "libexpat", "vc14_runtime", "ucrt")
+_BUNDLED_WITH_PYTHON = ("bzip2", "libffi", "libzlib", "libexpat")
 
 
 class Prefix:
