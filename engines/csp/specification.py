@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +36,7 @@ class Specification:
     def __init__(self, bindings: Bindings) -> None:
         self.bindings = bindings
         self.source = bindings.top.source
+        self.sources = tuple(bindings.trees)
         self.warnings = tuple(dict.fromkeys(bindings.diagnostics))
         self.assertions = tuple(bindings.assertions)
 
@@ -95,10 +96,13 @@ class Specification:
         bindings.raise_errors()
 
 
-def load(source: Source) -> Specification:
-    """Parse a file and check it, evaluating nothing. Raises InputError."""
+def load(source: Source, opened: Sequence[Source] = ()) -> Specification:
+    """Parse a file and check it, evaluating nothing. Raises InputError.
+
+    An include that is among `opened` is taken from there instead of the disk.
+    """
     with _nesting_checked(source):
-        bindings = bind(source)
+        bindings = bind(source, opened)
     found = bindings.diagnostics
     found.extend(checks.check_terms(bindings.terms))
     for assertion in bindings.assertions:

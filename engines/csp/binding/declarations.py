@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,10 +24,10 @@ _PHASES = {"channel": 0, "datatype": 0, "module": 1, "instance": 2}
 _LAST_PHASE = 3
 
 
-def bind(source: Source) -> Bindings:
+def bind(source: Source, opened: Sequence[Source] = ()) -> Bindings:
     """Errors that binding can go on after are left in the result's diagnostics."""
     bindings = Bindings(Scope(source))
-    _Binder(bindings).bind_file(source)
+    _Binder(bindings, opened).bind_file(source)
     mark_processes(bindings.definitions)
     return bindings
 
@@ -48,11 +48,11 @@ class _Home:
 
 
 class _Binder:
-    def __init__(self, bindings: Bindings) -> None:
+    def __init__(self, bindings: Bindings, opened: Sequence[Source]) -> None:
         self._bindings = bindings
         self._resolver = Resolver(bindings)
         self._work: list[Work] = []
-        self._files: dict[str, Source] = {}
+        self._files = {source.name: source for source in opened}
         self._instances = 0
 
     def bind_file(self, source: Source) -> None:
@@ -88,10 +88,11 @@ class _Binder:
         if name not in self._files:
             if os.path.exists(name) and not os.path.isfile(name):
                 raise InputError.at(scope.span(node), f"cannot read {name}: it is not a file")
-            source = self._files[name] = read_source(name, named_at=scope.span(node))
-            if source not in self._bindings.trees:
-                self._bindings.trees[source] = parse(source)
-        return self._files[name]
+            self._files[name] = read_source(name, named_at=scope.span(node))
+        source = self._files[name]
+        if source not in self._bindings.trees:
+            self._bindings.trees[source] = parse(source)
+        return source
 
     def _declare_all(self, declarations: list[tuple[Node, Scope]], home: _Home) -> list[set[str]]:
         """Returns the names that each declaration adds."""
