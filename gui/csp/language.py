@@ -2,12 +2,40 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from gui.csp.outline import diagnose
 from gui.language import Language, Syntax
-from gui.panel import Panel
+
+if TYPE_CHECKING:
+    from gui.editor.document import Document
+    from gui.panel import Panel, Workspace
+
+_KEYWORDS = """
+    and assert channel datatype else endmodule exports external if include instance let module
+    nametype not or print subtype then transparent within
+"""
+_BUILTINS = """
+    Bool CHAOS Char DIV Events False Int Inter Map Proc RUN SKIP STOP Seq Set True Union card
+    concat diff elem empty emptyMap error extensions false head inter length mapDelete
+    mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple member null
+    productions seq set show tail true union
+"""
+_SYNTAX = Syntax(
+    keywords=frozenset(_KEYWORDS.split()),
+    builtins=frozenset(_BUILTINS.split()),
+    operators=r"\[\]|\[>|\|~\||\|+|<->|->|<-|/\\|[\\;&@!?$]",
+    directives=r"\[(?:T|FD?)=|:\s*\[[\w\s-]+(?:\[\w*\]\s*)?\]",
+    line_comment="--",
+    block_comments=(("{-", "-}"),),
+    indent_after=r"[(\[{=@]|->|\b(?:let|within|then|else)",
+)
 
 
-def diagnose(*_sources: object) -> tuple[()]:
-    return ()
+def _create_panel(document: Document, workspace: Workspace) -> Panel:
+    from gui.csp.panel import TrackPanel
+
+    return TrackPanel(document, workspace)
 
 
 LANGUAGE = Language(
@@ -15,7 +43,7 @@ LANGUAGE = Language(
     name="CSP",
     panel_name="Track",
     question="What happened in this run, and which text caused this event?",
-    syntaxes={".csp": Syntax(line_comment="--")},
+    syntaxes=dict.fromkeys([".csp", ".cspm", ".fdr2", ".fdr"], _SYNTAX),
     diagnose=diagnose,
-    create_panel=lambda document, workspace: Panel(document, workspace, "Press F5."),
+    create_panel=_create_panel,
 )

@@ -1,0 +1,105 @@
+"""A run in words, for the lists, the banner and the editor."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from engines.core import Diagnostic, Span, counted
+from gui.csp.messages import Stand
+from gui.marks import Mark, Marks
+from gui.theme import Tone
+from gui.widgets.tables import Cell
+
+if TYPE_CHECKING:
+    from engines.csp import Option, Position, Summary
+
+_MOST_NAMES_IN_A_NOTE = 2
+# Further right, a note would cover the text in an editor of the usual width.
+_NOTED_COLUMNS = 54
+_IDLE = {"stopped": "has reached STOP", "finished": "has finished", "broken": "has met an error"}
+_OUTCOME_TONES = {"finished": Tone.GOOD, "deadlock": Tone.BAD, "error": Tone.BAD}
+
+
+class Standing(NamedTuple):
+    sentence: str
+    spans: tuple[Span, ...]
+
+
+def is_typed(diagnostic: Diagnostic) -> bool:
+    """Whether it is about an expression that was typed into the panel, such as "<process>"."""
+    return diagnostic.file.startswith("<") and diagnostic.file.endswith(">")
+
+
+def tone_of(summary: Summary) -> Tone:
+    return _OUTCOME_TONES.get(summary.outcome, Tone.UNSURE if summary.limited else Tone.NEUTRAL)
+
+
+def invitation(stand: Stand) -> str:
+    events = stand.summary.events
+    when = f"After {counted(events, 'event')}" if events else "At the start"
+    return f"{when}: choose what happens next."
+
+
+def statistics(summary: Summary) -> list[str]:
+    return [
+        counted(summary.events, "event"),
+        counted(summary.nodes, "node"),
+        counted(summary.control_edges, "control edge"),
+        counted(summary.sync_edges, "synchronisation edge"),
+    ]
+
+
+def option_cells(option: Option) -> list[Cell]:
+    text = f"{option.label} (hidden)" if option.kind == "hidden" else option.label
+    processes = ", ".join(option.processes)
+    return [Cell(text, muted=option.kind != "event"), Cell(processes, muted=True)]
+
+
+def standings(stand: Stand) -> list[Standing]:
+    """One entry for each lane. At a deadlock, one for each offer that is held up instead."""
+    found = [Standing(block.sentence, (block.span, block.operator)) for block in stand.blocks]
+    blocked = {(block.process, block.span) for block in stand.blocks}
+    lanes: dict[int, list[Position]] = {}
+    for position in stand.positions:
+        lanes.setdefault(position.lane, []).append(position)
+    for positions in lanes.values():
+        if not any((each.process, each.span) in blocked for each in positions):
+            spans = tuple(each.span for each in positions)
+            found.append(Standing(f"{positions[0].process} {_activity(positions)}.", spans))
+    return found
+
+
+def standing_marks(stand: Stand) -> Marks:
+    """Where each process stands: its next event, a pointer, and its name after a short line."""
+    tone = Tone.BAD if stand.summary.outcome == "deadlock" else Tone.GOOD
+    reasons = {(block.process, block.span): block.sentence for block in stand.blocks}
+    highlights, badges, notes = [], [], []
+    lines: dict[Span, dict[str, None]] = {}
+    for each in stand.positions:
+        if each.status != "finished":
+            reason = reasons.get((each.process, each.span), f"{each.process} stands here.")
+            highlights.append(Mark(each.span, tone, reason))
+            lines.setdefault(each.span.source.line_span(each.span.line), {})[each.process] = None
+    for line, names in lines.items():
+        badges.append(Mark(line, Tone.ACCENT, f"On this line: {', '.join(names)}"))
+        note = _few(list(names))
+        if line.end - line.start + len(note) <= _NOTED_COLUMNS:
+            notes.append(Mark(line, tone, note))
+    return Marks(highlights, badges, notes)
+
+
+def _activity(positions: list[Position]) -> str:
+    offers = dict.fromkeys(offer for position in positions for offer in position.offers)
+    if offers:
+        return f"offers {', '.join(offers)}"
+    if any(position.status == "ready" for position in positions):
+        return "offers no event"
+    return _IDLE[positions[0].status]
+
+
+def _few(names: list[str]) -> str:
+    families = Counter(name.partition("(")[0] for name in names)
+    if len(names) <= _MOST_NAMES_IN_A_NOTE:
+        return ", ".join(names)
+    return ", ".join(f"{name} ×{count}" if count > 1 else name for name, count in families.items())
