@@ -22,7 +22,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PROCESS",
         nargs="?",
         default=csp.DEFAULT_PROCESS,
-        help="any process expression (default: %(default)s)",
+        help=f"any process expression (default: {csp.DEFAULT_PROCESS})",
     )
     parser.add_argument("--seed", type=int, metavar="N", help="repeat a run (default: a new one)")
     parser.add_argument(

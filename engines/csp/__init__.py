@@ -29,14 +29,13 @@ if TYPE_CHECKING:
         DEFAULT_PROCESS,
         ProcessName,
         Specification,
-        diagnose,
         evaluate,
         load,
     )
     from engines.csp.syntax.tokens import KEYWORDS
     from engines.csp.tracking.routes import Route
     from engines.csp.tracking.run import DEFAULT_MAX_EVENTS, Run, Summary
-    from engines.csp.tracking.track import LaneName, Line, Mark, NodeKind, Track, TrackBatch
+    from engines.csp.tracking.track import LaneName, Line, Mark, NodeKind, Track
     from engines.csp.tracking.views import Block, Option, Position
 
 __getattr__ = lazy_names(
@@ -55,14 +54,13 @@ __getattr__ = lazy_names(
             "DEFAULT_PROCESS",
             "ProcessName",
             "Specification",
-            "diagnose",
             "evaluate",
             "load",
         ],
         "syntax.tokens": ["KEYWORDS"],
         "tracking.routes": ["Route"],
         "tracking.run": ["DEFAULT_MAX_EVENTS", "Run", "Summary"],
-        "tracking.track": ["LaneName", "Line", "Mark", "NodeKind", "Track", "TrackBatch"],
+        "tracking.track": ["LaneName", "Line", "Mark", "NodeKind", "Track"],
         "tracking.views": ["Block", "Option", "Position"],
     },
 )
@@ -93,12 +91,10 @@ __all__ = [
     "Specification",
     "Summary",
     "Track",
-    "TrackBatch",
     "Verdict",
     "backward_slice",
     "check",
     "check_export_path",
-    "diagnose",
     "evaluate",
     "executions",
     "export_track",

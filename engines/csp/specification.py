@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from engines.core import Budget, Diagnostic, InputError, Source, Span
+from engines.core import Budget, InputError, Source, Span
 from engines.csp.binding import checks
 from engines.csp.binding.assertions import read_assertion
 from engines.csp.binding.declarations import bind
@@ -97,9 +97,9 @@ class Specification:
 
 
 def load(source: Source, opened: Sequence[Source] = ()) -> Specification:
-    """Parse a file and check it, evaluating nothing. Raises InputError.
+    """Parse a file and check it, evaluating nothing, so an editor may call it while typing.
 
-    An include that is among `opened` is taken from there instead of the disk.
+    An include that is among `opened` is taken from there instead of the disk. Raises InputError.
     """
     with _nesting_checked(source):
         bindings = bind(source, opened)
@@ -111,14 +111,6 @@ def load(source: Source, opened: Sequence[Source] = ()) -> Specification:
     found.extend(checks.check_channels(bindings))
     found.extend(checks.check_recursion(bindings.definitions))
     return Specification(bindings)
-
-
-def diagnose(source: Source) -> tuple[Diagnostic, ...]:
-    """The errors, or else the warnings. Quick enough to call while the user types."""
-    try:
-        return load(source).warnings
-    except InputError as problem:
-        return problem.diagnostics
 
 
 def evaluate(specification: Specification, expression: str, budget: Budget | None = None) -> str:

@@ -22,7 +22,7 @@ from engines.csp.tracking import derivations
 from engines.csp.tracking.routes import SPECIAL_EVENTS, Route, find_path
 from engines.csp.tracking.sampling import Sampler
 from engines.csp.tracking.timeline import Timeline
-from engines.csp.tracking.track import Track, TrackBatch
+from engines.csp.tracking.track import Track
 from engines.csp.tracking.views import Block, Option, Position, View
 
 Outcome = Literal["finished", "deadlock", "stopped", "refused", "error"]
@@ -92,10 +92,6 @@ class Run:
     @property
     def track(self) -> Track:
         return self._timeline.track
-
-    def batch(self) -> TrackBatch:
-        """What has changed in the track since the last batch; see `Track.apply`."""
-        return self._timeline.batch()
 
     def frontier(self) -> tuple[int, ...]:
         """The last node of every branch: a slice from these explains the current state."""
@@ -169,7 +165,8 @@ class Run:
     ) -> None:
         """Go on at random, for at most `max_events` more visible events.
 
-        `on_growth` is called whenever enough has been added to be worth a batch.
+        `on_growth` is called whenever enough has been added to be worth handing over.
+        The track only grows at its end, so what is new is the tail of each column.
         """
         budget = budget or Budget()
         with self._working(budget):

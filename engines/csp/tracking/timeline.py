@@ -12,7 +12,7 @@ from engines.csp.semantics.moves import Move
 from engines.csp.semantics.states import STOP, State
 from engines.csp.tracking.recorder import Recorder, Tally
 from engines.csp.tracking.scripts import ScriptWriter, Tables
-from engines.csp.tracking.track import Track, TrackBatch
+from engines.csp.tracking.track import Track
 
 _CHECKPOINT_STEPS = 1024
 _REMEMBERED_STATES = 20_000
@@ -38,7 +38,6 @@ class Timeline:
         self._choices = array("i")
         self._inputs: dict[int, Move] = {}
         self._checkpoints: list[_Checkpoint] = []
-        self._handed_over = self.track.lengths()
 
     @property
     def recorded_steps(self) -> int:
@@ -99,14 +98,6 @@ class Timeline:
             self.state, tally = self._checkpoints[step // _CHECKPOINT_STEPS]
             self.steps = step - step % _CHECKPOINT_STEPS
             self.recorder.restore(tally)
-        try:
-            while self.steps < step:
-                self.semantics.evaluator.poll()
-                self._apply(self.next_move())
-        finally:
-            self._handed_over = tuple(map(min, self._handed_over, self.track.lengths()))
-
-    def batch(self) -> TrackBatch:
-        batch = self.track.since(self._handed_over)
-        self._handed_over = self.track.lengths()
-        return batch
+        while self.steps < step:
+            self.semantics.evaluator.poll()
+            self._apply(self.next_move())

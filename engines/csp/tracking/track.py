@@ -46,18 +46,6 @@ class LaneName(NamedTuple):
     name: str
 
 
-class TrackBatch(NamedTuple):
-    """For each column and table of a track, the length to keep and what follows that."""
-
-    kept: tuple[int, ...]
-    added: tuple[Any, ...]
-
-    @property
-    def first_node(self) -> int:
-        """The first node that the batch changes."""
-        return self.kept[0]
-
-
 class Track:
     """Node n shows `mark_table[marks[n]]`, hangs from `parents[n]`, and stands at
     `lanes[n]`, `rows[n]`. A parent always has a smaller id and a smaller row.
@@ -91,14 +79,6 @@ class Track:
         """Return to an earlier size. The two tables stay, since steps to come refer to them."""
         for column, length in zip(self._columns()[:-2], lengths, strict=False):
             del column[length:]
-
-    def since(self, lengths: tuple[int, ...]) -> TrackBatch:
-        added = [column[length:] for column, length in zip(self._columns(), lengths, strict=True)]
-        return TrackBatch(lengths, tuple(added))
-
-    def apply(self, batch: TrackBatch) -> None:
-        for column, length, added in zip(self._columns(), batch.kept, batch.added, strict=True):
-            column[length:] = added
 
     def mark(self, node: int) -> Mark:
         return self.mark_table[self.marks[node]]

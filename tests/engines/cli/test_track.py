@@ -26,6 +26,13 @@ def test_a_deadlock_is_an_outcome(cli, model):
     assert plain.startswith("a\nb\n\nDeadlock after 2 events") and "offers b" in plain
 
 
+@pytest.mark.parametrize("command", ["track", "slice", "eval"])
+def test_help(cli, capsys, command):
+    with pytest.raises(SystemExit) as ended:
+        cli(command, "--help")
+    assert ended.value.code == 0 and "FILE" in capsys.readouterr().out
+
+
 def test_limits(cli, model):
     asked, default = (cli("track", model, "Loop", "--json", *w) for w in (["--max-events", 5], []))
     assert (asked.code, asked.json["outcome"], len(asked.json["trace"])) == (0, "stopped", 5)

@@ -34,6 +34,7 @@ def test_the_gallery_lists_every_example():
 
 @pytest.mark.parametrize("name", VERDICTS)
 def test_an_example_runs_and_has_its_verdicts(name, cli):
+    assert max(map(len, text_of(name).splitlines())) <= 56, "it must fit a projector"
     assert run(text_of(name)).summary().outcome != "error"
     result = cli("check", FOLDER / name, "--json").json
     assert [assertion["verdict"] for assertion in result["assertions"]] == VERDICTS[name].split()

@@ -148,23 +148,20 @@ def test_the_two_laws_of_executable_slices(seed):
 
 @settings(max_examples=60)
 @given(seeds)
-def test_batches_keep_a_copy_equal_through_seeking_and_branching(seed):
+def test_seeking_and_branching_rebuild_the_same_track(seed):
     _, run = random_run(seed)
-    random, copy = Random(seed), csp.Track()
+    random = Random(seed)
 
     def picture(track):
         places = track.parents, track.lanes, track.rows, track.join_sources, track.sync_firsts
         return helpers.labels(track), *map(list, places), track.trace(), list(track.lane_names)
 
-    whole, steps = picture(run.track), run.summary().steps
-    run.seek(random.randint(0, steps))
-    copy.apply(run.batch())
-    run.seek(steps)
-    assert picture(run.track) == whole
     for _ in range(4):
+        whole, steps = picture(run.track), run.summary().steps
+        run.seek(random.randint(0, steps))
+        run.seek(steps)
+        assert picture(run.track) == whole
         run.seek(random.randint(0, steps))
         if options := run.options():
             run.take(random.randrange(len(options)))
-        assert run.positions() and isinstance(run.blocks(), tuple)
-        copy.apply(run.batch())
-        assert picture(copy) == picture(run.track)
+        assert run.positions()

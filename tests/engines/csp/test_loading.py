@@ -12,6 +12,12 @@ from tests.engines.csp.helpers import follow, load, run, traces
 from tests.locations import PROJECT
 
 
+def errors_in(text):
+    with pytest.raises(InputError) as raised:
+        load(text)
+    return raised.value.diagnostics
+
+
 def shape(text):
     def describe(node):
         return (node.kind, node.text, *map(describe, node.children))
@@ -67,13 +73,13 @@ def test_precedence(plain, bracketed):
     ids=lambda value: value[:30],
 )
 def test_located_error(text, culprit, message):
-    diagnostic, *_ = csp.diagnose(Source("model.csp", "channel a\n" + text))
+    diagnostic, *_ = errors_in("channel a\n" + text)
     assert (diagnostic.severity, diagnostic.span.text) == ("error", culprit)
     assert message in diagnostic.message
 
 
 def test_every_unknown_name_is_reported_at_once():
-    diagnostics = csp.diagnose(Source("model.csp", "P = x -> Q\nR = y -> P"))
+    diagnostics = errors_in("P = x -> Q\nR = y -> P")
     assert [diagnostic.span.text for diagnostic in diagnostics] == ["x", "Q", "y"]
 
 
@@ -134,6 +140,14 @@ def test_includes_are_relative_and_count_once(tmp_path):
     assert performed.track.trace() == ["a", "a"]
     executable = csp.slice_run(performed, performed.frontier()).executable
     assert executable == "channel a\nP = a -> SKIP\nMAIN = P ; P\n"
+
+
+def test_an_open_include_is_read_from_the_editor(tmp_path):
+    (tmp_path / "lib.csp").write_text("n = 1")
+    main = Source(str(tmp_path / "main.csp"), 'include "lib.csp"')
+    edited = Source(str(tmp_path / "lib.csp"), "n = 2")
+    specification = csp.load(main, [edited])
+    assert (csp.evaluate(specification, "n"), specification.sources) == ("2", (main, edited))
 
 
 def test_include_cycles_and_missing_files_are_located(tmp_path):

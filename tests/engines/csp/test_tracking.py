@@ -84,19 +84,13 @@ def test_limits_keep_the_partial_track():
     assert "diverge" in run("MAIN = DIV").summary().sentence
 
 
-def test_growth_is_handed_over_in_batches():
-    performed, copy, sizes = csp.Run(load(CHANNELS + "MAIN = a -> MAIN")), csp.Track(), []
-
-    def receive():
-        copy.apply(pickle.loads(pickle.dumps(performed.batch())))
-        sizes.append(len(copy))
-
-    performed.advance(max_nodes=50_000, on_growth=receive)
-    receive()
-    assert len(sizes) > 2 and vars(copy) == vars(performed.track)
+def test_growth_is_announced_as_it_happens():
+    performed, sizes = csp.Run(load(CHANNELS + "MAIN = a -> MAIN")), []
+    performed.advance(max_nodes=50_000, on_growth=lambda: sizes.append(len(performed.track)))
+    assert len(sizes) >= 2 and sizes == sorted(set(sizes))
+    assert vars(pickle.loads(pickle.dumps(performed.track))) == vars(performed.track)
     performed.seek(3_000)
-    receive()
-    assert len(copy) == 1 + 3 * 3_000
+    assert len(performed.track) == 1 + 3 * 3_000
 
 
 def test_follow_searches_choices_and_reports_a_refusal():
