@@ -68,7 +68,7 @@ def analyse_with_trail(
         seconds,
         tally.furthest,
         stopped=stopped,
-        warnings=tuple(_time_warnings(model, trace)),
+        warnings=tuple(_trace_warnings(model, trace)),
     )
     if outcome and outcome.decided:
         outcome.findings.moves.machine.budget = Budget(
@@ -155,7 +155,9 @@ def _failure_sentence(failure: Failure, trace: MultiTrace, kind: Kind | None) ->
     return f"Event {failure.position:,}{log}, {failure.event}, is not possible: {reason}."
 
 
-def _time_warnings(model: Model, trace: MultiTrace) -> Iterator[Diagnostic]:
+def _trace_warnings(model: Model, trace: MultiTrace) -> Iterator[Diagnostic]:
+    if trace.logs and not trace.event_count:
+        yield warning(trace.logs[0].file, "the trace has no events")
     for log in trace.logs:
         if log.delays and not model.signature.timed:
             advice = "the delays are ignored, because the model lacks 'temporality = timed'"

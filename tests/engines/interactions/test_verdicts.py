@@ -126,6 +126,11 @@ def test_a_failure_names_its_place_and_what_was_possible():
     assert expected == [("b!n", "b -- n -> a"), ("b!p", "b -- p ->|")]
 
 
+def test_an_empty_trace_gets_a_warning():
+    found = analysis_of("loopW(a -- m -> b)", "")
+    assert (found.verdict, found.warnings[0].message) == ("Pass", "the trace has no events")
+
+
 def test_accept_says_what_is_missing_at_the_end():
     failure = analysis_of("a -- m -> b", "{[a] a!m; [b]}", "accept").failure
     assert (failure.log, failure.position, failure.event) == ("b", 1, None)
