@@ -12,9 +12,9 @@ from gui.csp.graph.picture import rows_to_draw, track_picture
 from gui.csp.live_run import LiveRun
 from gui.csp.messages import Limits
 from gui.csp.run_view import RunView
-from gui.panel import Export
 from gui.pictures import PICTURE_FORMATS, Picture
 from gui.report import Listing, Section, Table
+from gui.result_view import Export
 
 _GRAPH_FORMATS = {".dot": "Graphviz DOT", ".graphml": "GraphML", ".json": "JSON"}
 _MOST_REPORTED_LINES = 2000

@@ -16,9 +16,10 @@ from gui.csp.run_view import RunView
 from gui.csp.running import Runner
 from gui.editor.document import Document
 from gui.jobs.child import Failure
-from gui.panel import Export, Panel, Workspace
+from gui.panel import Panel, Workspace
 from gui.pictures import Picture
 from gui.report import Section
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.controls import button
 from gui.widgets.switch import Switch

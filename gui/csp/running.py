@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,8 +14,7 @@ from gui.csp.run_view import RunView
 from gui.jobs.child import Failure
 from gui.panel import Panel
 from gui.theme import Tone
-
-Offer = tuple[str, Callable[[], object]]
+from gui.widgets.banner import Offer
 
 
 class Runner(QObject):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from gui.theme import theme
@@ -13,7 +14,6 @@ _LISTS_WIDTH = 255
 _TRACK_WIDTH = 490
 _NARROWEST_SIDE_BY_SIDE = 520
 _LEAST_SIZE = QSize(260, 180)
-_REARRANGING = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.FontChange)
 
 
 class Board(QSplitter):
@@ -25,6 +25,10 @@ class Board(QSplitter):
             self.tabs.addTab(pane, caption)
         self.tabs.setAccessibleName("About this run")
         self.tabs.tabBar().setAccessibleName("About this run")
+        # Later, because Qt crashes if a widget changes its parent while it is being restyled.
+        self._rearranging = QTimer(self, singleShot=True, interval=0)
+        self._rearranging.timeout.connect(self._rearrange)
+        theme().changed.connect(self._rearranging.start)
         self.setHandleWidth(8)
         self.addWidget(self.tabs)
         self._put_side_by_side()
@@ -41,14 +45,20 @@ class Board(QSplitter):
         least = _LEAST_SIZE * theme().scale
         return least.expandedTo(QSize(0, self.tabs.minimumSizeHint().height()))
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in _REARRANGING and self.isVisible():
-            roomy = self.width() >= theme().pixels(_NARROWEST_SIDE_BY_SIDE)
-            if roomy and not self.side_by_side:
-                self._put_side_by_side()
-            elif not roomy and self.side_by_side:
-                self.tabs.setCurrentIndex(self.tabs.insertTab(0, self._track, "Graph"))
-        return super().event(event)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._rearranging.start()
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._rearranging.start()
+
+    def _rearrange(self) -> None:
+        roomy = self.width() >= theme().pixels(_NARROWEST_SIDE_BY_SIDE)
+        if roomy and not self.side_by_side:
+            self.tabs.removeTab(self.tabs.indexOf(self._track))
+            self._put_side_by_side()
+        elif not roomy and self.side_by_side and self.isVisible():
+            self.tabs.setCurrentIndex(self.tabs.insertTab(0, self._track, "Graph"))
 
     def _put_side_by_side(self) -> None:
         self.addWidget(self._track)
