@@ -19,8 +19,8 @@ from engines.core import Source
 from gui.csp.messages import Growth
 from gui.csp.track_copy import TrackCopy
 from tests.benchmarks.csp_track import OWN_MODELS
-from tests.benchmarks.interactions_window import longest_stall
 from tests.benchmarks.measuring import print_table
+from tests.benchmarks.stalls import longest_stall
 
 SHARED = ["ten philosophers", "a counter (no state repeats)", "recursion through hiding"]
 MODELS = {name: OWN_MODELS[name] for name in SHARED}

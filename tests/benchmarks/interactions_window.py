@@ -7,34 +7,12 @@ import argparse
 import os
 import shutil
 import tempfile
-import time
-from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 from tests.benchmarks.interactions_logs import MAPPING, MODEL, write_log
 from tests.benchmarks.measuring import print_table
-
-
-def longest_stall(action, panel):
-    """The seconds until the action's jobs are done, and the longest stall in milliseconds."""
-    from PySide6.QtCore import QEventLoop, QTimer
-
-    loop, timer, ticks = QEventLoop(), QTimer(interval=10), [time.process_time()]
-
-    def tick():
-        ticks.append(time.process_time())
-        if not panel.worker.busy and len(ticks) > 3:
-            loop.quit()
-
-    started = time.perf_counter()
-    timer.timeout.connect(tick)
-    timer.start()
-    action()
-    loop.exec()
-    timer.stop()
-    stall = max(later - earlier for earlier, later in pairwise(ticks))
-    return time.perf_counter() - started, 1000 * stall
+from tests.benchmarks.stalls import longest_stall
 
 
 def measure(folder, events):
