@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -16,10 +15,9 @@ from gui.editor.document import Document, same_text
 from gui.jobs.child import Failure
 from gui.jobs.worker import Job, Worker
 from gui.marks import Marks
-from gui.pictures import PICTURE_FORMATS, Picture
-from gui.report import Section
+from gui.result_view import Export, ResultView
 from gui.theme import Tone
-from gui.widgets.banner import Banner
+from gui.widgets.banner import Banner, Offer
 from gui.widgets.controls import label
 from gui.widgets.flow import flow
 
@@ -47,23 +45,7 @@ class Workspace(Protocol):
         """JSON values that are remembered for a file, between starts too."""
 
 
-@dataclass(frozen=True)
-class Export:
-    """An entry of File > Export. `formats` maps endings to descriptions.
-
-    `write` gets a path with one of these endings, and may raise InputError.
-    """
-
-    title: str
-    formats: Mapping[str, str]
-    write: Callable[[Path], None]
-
-    @classmethod
-    def of_picture(cls, title: str, picture: Callable[[], Picture]) -> Export:
-        return cls(title, PICTURE_FORMATS, lambda path: picture().save(path))
-
-
-class Panel(QWidget):
+class Panel(ResultView):
     """The right-hand side of one tab: controls, a banner, then a hint or the result.
 
     A subclass calls `set_controls` and `set_content`, implements `run`, and overrides the
@@ -99,17 +81,11 @@ class Panel(QWidget):
         self._layout.addWidget(self._activity)
         self.worker.busy_changed.connect(self._on_busy_changed)
 
-    # Hooks for a subclass.
+    # Hooks for a subclass, beside those of ResultView.
 
     def run(self) -> None:
         """F5."""
         raise NotImplementedError
-
-    def step(self, steps: int) -> None:
-        """Move through the result by 1 or -1: the arrow keys of presentation mode."""
-
-    def cursor_moved(self, file: str, offset: int) -> None:
-        """The user moved the editor's cursor, in text that the result was computed from."""
 
     def companions(self) -> tuple[Any, ...]:
         """Picklable extra arguments for the language's `diagnose`."""
@@ -117,17 +93,6 @@ class Panel(QWidget):
 
     def show_outline(self, outline: Any) -> None:
         """The language's `diagnose` has found this in the text that is being typed."""
-
-    def picture(self) -> Picture | None:
-        """The picture on show, for the clipboard."""
-        return None
-
-    def exports(self) -> Sequence[Export]:
-        return ()
-
-    def report_sections(self) -> Sequence[Section]:
-        """Settings, details and pictures. The report adds the verdict and `sources`."""
-        return ()
 
     def set_presenting(self, presenting: bool) -> None:
         """Hide all but the result."""
@@ -178,13 +143,13 @@ class Panel(QWidget):
             Job(function, arguments, on_result, failed, on_partial, progress, seconds)
         )
 
-    def say(self, tone: Tone, sentence: str, *offers: tuple[str, Callable[[], object]]) -> None:
+    def say(self, tone: Tone, sentence: str, *offers: Offer) -> None:
         self.banner.say(tone, sentence, *offers)
         self.state_changed.emit()
 
     def show_failure(self, failure: Failure) -> None:
         span = failure.diagnostics[0].span if failure.diagnostics else None
-        offers: list[tuple[str, Callable[[], object]]] = []
+        offers: list[Offer] = []
         if span:
             offers.append(("Show", lambda: self.workspace.reveal(span)))
         if failure.details:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -18,9 +17,7 @@ from gui.interactions.pages.mapping import MappingPage
 from gui.interactions.pages.page import Page
 from gui.interactions.pages.timing import TimingPage
 from gui.marks import Marks
-from gui.panel import Export, Panel, Workspace
-from gui.pictures import Picture
-from gui.report import Section
+from gui.panel import Panel, Workspace
 from gui.widgets.flow import flow
 
 _PAUSE_MILLISECONDS = 400
@@ -74,11 +71,8 @@ class TracesPanel(Panel):
         self.page.run()
         self._running = self.page if self.worker.busy else None
 
-    def step(self, steps: int) -> None:
-        self.page.step(steps)
-
-    def cursor_moved(self, file: str, offset: int) -> None:
-        self.page.cursor_moved(file, offset)
+    def inner_view(self) -> Page:
+        return self.page
 
     def companions(self) -> tuple[Any, ...]:
         texts = self.choices.texts()
@@ -86,15 +80,6 @@ class TracesPanel(Panel):
             return ()
         model = None if self.choices.own_part is Part.MODEL else texts.get(Part.MODEL)
         return model, texts.get(Part.SIGNATURE)
-
-    def picture(self) -> Picture | None:
-        return self.page.picture()
-
-    def exports(self) -> Sequence[Export]:
-        return self.page.exports()
-
-    def report_sections(self) -> Sequence[Section]:
-        return self.page.report_sections()
 
     def set_presenting(self, presenting: bool) -> None:
         super().set_presenting(presenting)

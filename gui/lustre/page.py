@@ -11,9 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from engines.core import Diagnostic, Source, Span
 from gui.jobs.child import Failure
 from gui.marks import Marks
-from gui.panel import Export
-from gui.pictures import Picture
-from gui.report import Section
+from gui.result_view import Export, ResultView
 from gui.theme import Tone, theme
 
 _LEAST_BODY_HEIGHT = 140
@@ -44,8 +42,8 @@ class Statement(NamedTuple):
     sentence: str = ""
 
 
-class View(QWidget):
-    """A part of the panel, with the panel's own hooks. Its marks count while it is on show."""
+class View(ResultView):
+    """A part of the panel. Its marks count while it is on show."""
 
     marks_changed = Signal()
 
@@ -63,21 +61,6 @@ class View(QWidget):
 
     def marks(self) -> Marks:
         return Marks()
-
-    def step(self, steps: int) -> None:
-        pass
-
-    def cursor_moved(self, file: str, offset: int) -> None:
-        pass
-
-    def picture(self) -> Picture | None:
-        return None
-
-    def exports(self) -> Sequence[Export]:
-        return ()
-
-    def report_sections(self) -> Sequence[Section]:
-        return ()
 
     def _keep_body_tall(self) -> None:
         self._body.setMinimumHeight(theme().pixels(_LEAST_BODY_HEIGHT))

@@ -19,8 +19,7 @@ from gui.lustre.controls import EngineBox, NodeBox, SecondsBox
 from gui.lustre.page import Page
 from gui.lustre.proof.page import ProofPage
 from gui.lustre.simulator.page import SimulatorPage
-from gui.panel import Export, Panel, Workspace
-from gui.pictures import Picture
+from gui.panel import Panel, Workspace
 from gui.report import Section, Table
 from gui.widgets.controls import field
 from gui.widgets.switch import Switch
@@ -72,25 +71,13 @@ class ProofPanel(Panel):
         else:
             self.simulator.load(self.document.source(), self.nodes.node or self._continued_node)
 
-    def step(self, steps: int) -> None:
-        if not self.page.empty:
-            self.page.step(steps)
-
-    def cursor_moved(self, file: str, offset: int) -> None:
-        if not self.page.empty:
-            self.page.cursor_moved(file, offset)
-
-    def picture(self) -> Picture | None:
-        return None if self.page.empty else self.page.picture()
-
-    def exports(self) -> Sequence[Export]:
-        return () if self.page.empty else self.page.exports()
+    def inner_view(self) -> Page | None:
+        return None if self.page.empty else self.page
 
     def report_sections(self) -> Sequence[Section]:
         simulated = [("Node", self.simulator.view.sheet.program.node)]
         settings = self._proof_settings if self.page is self.proof else simulated
-        details = () if self.page.empty else self.page.report_sections()
-        return [Table("Settings", (), settings), *details]
+        return [Table("Settings", (), settings), *super().report_sections()]
 
     def set_presenting(self, presenting: bool) -> None:
         super().set_presenting(presenting)

@@ -12,6 +12,9 @@ from gui.icons import tone_icon
 from gui.theme import Tone, theme
 from gui.widgets.controls import button, label
 
+# A button's text, and what it does.
+Offer = tuple[str, Callable[[], object]]
+
 _LONGEST_SHOWN = 400
 
 
@@ -32,8 +35,8 @@ class Banner(QWidget):
         self._follow_scale()
         self.hide()
 
-    def say(self, tone: Tone, sentence: str, *offers: tuple[str, Callable[[], object]]) -> None:
-        """Each offer is a button's text and what it does. An empty sentence hides the banner."""
+    def say(self, tone: Tone, sentence: str, *offers: Offer) -> None:
+        """An empty sentence hides the banner."""
         self.tone, self.sentence = tone, sentence
         cut = len(sentence) > _LONGEST_SHOWN
         self._label.setText(sentence[:_LONGEST_SHOWN] + "…" if cut else sentence)

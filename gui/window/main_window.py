@@ -21,8 +21,9 @@ from gui.examples import Example
 from gui.icons import application_icon
 from gui.languages import LANGUAGES
 from gui.marks import Marks
-from gui.panel import Export, Panel
+from gui.panel import Panel
 from gui.report import report_html
+from gui.result_view import Export
 from gui.storage import Settings
 from gui.theme import APPEARANCES, SCALES, theme
 from gui.widgets.controls import label

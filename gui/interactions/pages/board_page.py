@@ -10,9 +10,10 @@ from gui.interactions.pages.page import Page
 from gui.interactions.results import LoadedModel
 from gui.interactions.views.board import Board
 from gui.marks import Mark, Marks
-from gui.panel import Export, Panel
+from gui.panel import Panel
 from gui.pictures import Picture
 from gui.report import Section, Table
+from gui.result_view import Export
 from gui.theme import Tone
 
 

@@ -17,8 +17,9 @@ from gui.interactions.views.board import Board, Entry, state_entries
 from gui.interactions.views.lanes import Place
 from gui.jobs.child import Failure
 from gui.marks import Mark, Marks
-from gui.panel import Export, Panel
+from gui.panel import Panel
 from gui.report import Section, Table
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.controls import field
 from gui.widgets.stepper import Stepper

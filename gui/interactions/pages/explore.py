@@ -17,8 +17,9 @@ from gui.interactions.results import Explored
 from gui.interactions.views.board import Board, Entry, state_entries
 from gui.jobs.child import Failure
 from gui.marks import Marks
-from gui.panel import Export, Panel
+from gui.panel import Panel
 from gui.report import Listing, Section
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.controls import button
 from gui.widgets.flow import flow

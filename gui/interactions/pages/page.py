@@ -14,15 +14,13 @@ from gui.interactions.file_choices import FileChoices
 from gui.interactions.files import Part
 from gui.jobs.child import Failure
 from gui.marks import Mark, Marks
-from gui.panel import Export, Panel
-from gui.pictures import Picture
-from gui.report import Section
+from gui.panel import Panel
+from gui.result_view import ResultView
 from gui.theme import Tone
+from gui.widgets.banner import Offer
 
-Offer = tuple[str, Callable[[], object]]
 
-
-class Page(QWidget):
+class Page(ResultView):
     """The panel shows the state of its current page, and asks for it again on `changed`.
 
     `controls` stand beside the tabs, `options` behind the Options button.
@@ -60,21 +58,6 @@ class Page(QWidget):
 
     def refresh(self) -> None:
         self.run()
-
-    def step(self, steps: int) -> None:
-        """As for Panel, like the five after it."""
-
-    def cursor_moved(self, file: str, offset: int) -> None:
-        pass
-
-    def picture(self) -> Picture | None:
-        return None
-
-    def exports(self) -> Sequence[Export]:
-        return ()
-
-    def report_sections(self) -> Sequence[Section]:
-        return ()
 
     def set_presenting(self, presenting: bool) -> None:
         pass

@@ -16,10 +16,11 @@ from gui.interactions.files import Part, pairing_comment
 from gui.interactions.jobs import Subject, TimingRequest
 from gui.interactions.pages.page import Page
 from gui.jobs.child import Failure
-from gui.panel import Export, Panel
+from gui.panel import Panel
 from gui.pictures import Picture
 from gui.preloading import preload
 from gui.report import Section, Table
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.controls import field, label, row
 

@@ -18,8 +18,8 @@ from gui.lustre.proof.support_graph import TITLE, SupportView
 from gui.lustre.runs import Program
 from gui.lustre.streams.view import RunView
 from gui.marks import Mark, Marks
-from gui.panel import Export
 from gui.pictures import Picture
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.banner import Banner
 from gui.widgets.controls import label

@@ -21,9 +21,9 @@ from gui.lustre.proof.tool_row import ToolRow
 from gui.lustre.runs import Program
 from gui.lustre.wording import overall, short_name, status_of, summary_of
 from gui.marks import Mark, Marks
-from gui.panel import Export
 from gui.pictures import Picture
 from gui.report import Section
+from gui.result_view import Export
 from gui.theme import Tone, theme
 from gui.widgets.tables import Cell, RowTable
 

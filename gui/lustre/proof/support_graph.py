@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy
 
 from gui.lustre.proof.facts import FactChoice, FactsView
 from gui.lustre.proof.support_drawing import SupportDrawing
-from gui.panel import Export
 from gui.pictures import Picture
+from gui.result_view import Export
 from gui.theme import Colours
 from gui.widgets.canvas import Canvas
 from gui.widgets.controls import label, row

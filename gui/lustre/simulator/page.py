@@ -23,9 +23,9 @@ from gui.lustre.simulator.jobs import (
 from gui.lustre.streams.view import RunView
 from gui.lustre.wording import listed, sentence_of
 from gui.marks import Marks
-from gui.panel import Export
 from gui.pictures import Picture
 from gui.report import Section
+from gui.result_view import Export
 from gui.theme import Tone
 from gui.widgets.banner import Banner
 from gui.widgets.controls import button

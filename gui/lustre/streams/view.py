@@ -19,10 +19,10 @@ from gui.lustre.streams.sheet import Sheet
 from gui.lustre.streams.table import StreamTable
 from gui.lustre.wording import listed
 from gui.marks import Marks
-from gui.panel import Export
 from gui.pictures import Picture
 from gui.preloading import preload
 from gui.report import Section, Table
+from gui.result_view import Export
 from gui.widgets.controls import label, row
 from gui.widgets.stepper import Stepper
 from gui.widgets.switch import Switch

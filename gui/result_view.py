@@ -1,0 +1,57 @@
+"""What the window asks of whatever shows a result: a panel, or one of its pages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from gui.pictures import PICTURE_FORMATS, Picture
+from gui.report import Section
+
+
+@dataclass(frozen=True)
+class Export:
+    """An entry of File > Export. `formats` maps endings to descriptions.
+
+    `write` gets a path with one of these endings, and may raise InputError.
+    """
+
+    title: str
+    formats: Mapping[str, str]
+    write: Callable[[Path], None]
+
+    @classmethod
+    def of_picture(cls, title: str, picture: Callable[[], Picture]) -> Export:
+        return cls(title, PICTURE_FORMATS, lambda path: picture().save(path))
+
+
+class ResultView(QWidget):
+    """A view answers each question itself, or leaves it to its `inner_view`."""
+
+    def inner_view(self) -> ResultView | None:
+        """The part that is on show, in a view with several."""
+        return None
+
+    def step(self, steps: int) -> None:
+        """Move through the result by 1 or -1: the arrow keys of presentation mode."""
+        if inner := self.inner_view():
+            inner.step(steps)
+
+    def cursor_moved(self, file: str, offset: int) -> None:
+        """The user moved the editor's cursor, in text that the result was computed from."""
+        if inner := self.inner_view():
+            inner.cursor_moved(file, offset)
+
+    def picture(self) -> Picture | None:
+        """The picture on show, for the clipboard."""
+        return inner.picture() if (inner := self.inner_view()) else None
+
+    def exports(self) -> Sequence[Export]:
+        return inner.exports() if (inner := self.inner_view()) else ()
+
+    def report_sections(self) -> Sequence[Section]:
+        """Settings, details and pictures. The report adds the verdict and the sources."""
+        return inner.report_sections() if (inner := self.inner_view()) else ()
