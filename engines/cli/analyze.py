@@ -6,7 +6,16 @@ import argparse
 
 from engines.cli.commands import Context, Exit, Report, at_least, usage_error
 from engines.cli.interaction_files import load_model_files, split_configuration
-from engines.core import MAX_LOG_BYTES, Budget, OutOfBudget, Span, counted, read_source
+from engines.core import (
+    MAX_LOG_BYTES,
+    Budget,
+    InputError,
+    OutOfBudget,
+    Span,
+    counted,
+    read_source,
+    warning,
+)
 from engines.interactions import (
     Analysis,
     AnalysisOptions,
@@ -69,9 +78,15 @@ def run(arguments: argparse.Namespace, context: Context) -> Report:
 
 def _trace(file: str, mapping: str | None, model: Model, budget: Budget) -> MultiTrace:
     source = read_source(file, MAX_LOG_BYTES)
-    if mapping is None:
+    if mapping is not None:
+        return import_log(source, load_mapping(read_source(mapping)), model.signature, budget)
+    try:
         return load_trace(source, model.signature, budget)
-    return import_log(source, load_mapping(read_source(mapping)), model.signature, budget)
+    except InputError as problem:
+        if role_of_name(file) is Role.TRACE:
+            raise
+        advice = warning(file, "if this is a raw log, say how to read it with --mapping")
+        raise InputError(*problem.diagnostics, advice) from None
 
 
 def _place(span: Span) -> str:

@@ -73,6 +73,11 @@ def test_bad_input(cli, words, complaint):
     assert complaint in result.json["diagnostics"][0]["message"]
 
 
+def test_a_raw_log_without_its_mapping_gets_advice(cli):
+    result = cli("analyze", "mosquitto.hxsf", "mosquitto.log")
+    assert (result.code, "--mapping" in result.err) == (2, True)
+
+
 def test_explore(cli):
     result = cli("explore", "heartbeat.hxsf")
     assert result.out.splitlines() == [
