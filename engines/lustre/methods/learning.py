@@ -7,22 +7,27 @@ from dataclasses import dataclass
 
 from engines.lustre.candidates.clauses import Clause, SampleTable, is_true
 from engines.lustre.candidates.pool import Pool, as_facts
+from engines.lustre.candidates.random_runs import Run
 from engines.lustre.candidates.stepping import Sample
 from engines.lustre.candidates.streams import GOAL, Streams
 from engines.lustre.candidates.templates import POOLS, Miner
 from engines.lustre.certifying import conclude
-from engines.lustre.encoding.frames import Unrolling
+from engines.lustre.encoding.frames import Step, Unrolling
 from engines.lustre.encoding.terms import Fact, all_of
 from engines.lustre.methods.simulation import Explorer
 from engines.lustre.proving.attempt import Attempt
-from engines.lustre.proving.invariants import Invariants
+from engines.lustre.proving.invariants import Invariants, no_run
 from engines.lustre.proving.results import Engine, Stage, StageKind
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.solver import Answer
+from engines.lustre.system import Value
 
 # For each pool: how many more runs are made, and their lengths in turn.
 _RUNS = {1: (40, (10, 25)), 2: (60, (25, 50)), 3: (100, (25, 50, 100))}
+_FEWEST_SAMPLES = 4
 _MOST_SAMPLES = 4000
+_SOLVED_STEPS = 8
+_SOLVING_SECONDS = 0.5
 
 
 @dataclass
@@ -83,6 +88,9 @@ def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Less
             )
             if attempt.result:
                 return
+        if number == 1 and len(samples) < _FEWEST_SAMPLES:
+            run = explorer.runs.repeat(Run([], []), _inputs_by_solver(attempt, context, engine))
+            samples.update(dict.fromkeys(each[: len(streams.exprs)] for each in run.samples))
         stride = len(samples) // _MOST_SAMPLES + 1
         miner = Miner(streams, SampleTable(list(samples)[::stride]), task.checkpoint)
         miner.mine(number)
@@ -105,6 +113,22 @@ def lessons(attempt: Attempt, context: Context, engine: Engine) -> Iterator[Less
             return
         lesson.reach(StageKind.INITIAL)
         yield lesson
+
+
+def _inputs_by_solver(attempt: Attempt, context: Context, engine: Engine) -> list[list[Value]]:
+    """A run under assertions that random inputs do not meet."""
+    free = attempt.wide_frames.cone.free
+    run: list[Step] = []
+    answer = Answer.UNKNOWN
+    with (
+        Unrolling(context, attempt.wide_frames, 0, from_start=True) as solver,
+        context.task.at_most(_SOLVING_SECONDS),
+    ):
+        while solver.extend() < _SOLVED_STEPS and (answer := solver.check()) is Answer.SAT:
+            run = solver.run() or run
+    if answer is Answer.UNSAT and solver.steps == 1:
+        conclude(attempt, context, no_run(engine))
+    return [[step[var.name] for var in free] for step in run]
 
 
 def _keep_initially_true(lesson: Lesson) -> bool:

@@ -8,7 +8,7 @@ from engines.lustre.encoding.frames import equation_pattern
 from engines.lustre.encoding.terms import SORTS, Fact, all_of, at_step, pattern, symbol
 from engines.lustre.methods.spacer_terms import clauses_of
 from engines.lustre.proving.attempt import Attempt
-from engines.lustre.proving.invariants import Invariants
+from engines.lustre.proving.invariants import Invariants, no_run
 from engines.lustre.proving.results import Engine
 from engines.lustre.solving.context import Context
 from engines.lustre.solving.horn import HornSolver
@@ -56,6 +56,8 @@ def _query(attempt: Attempt, context: Context, known: Invariants) -> None:
         else:
             facts = (*map(Fact, clauses), *known.facts)
             conclude(attempt, context, Invariants(facts, known.depth, Engine.PDR))
+            # Spacer drops a relation that never holds, and then says that it always may.
+            conclude(attempt, context, no_run(Engine.PDR))
     elif not context.spoiled:
         attempt.note(Engine.PDR, "gave up" + ("" if cone.is_linear else " on nonlinear arithmetic"))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from engines.lustre.encoding.cone import Cone
 from engines.lustre.encoding.terms import Fact
 from engines.lustre.proving.results import Engine
+from engines.lustre.system import FALSE
 
 
 class Invariants(NamedTuple):
@@ -30,3 +31,8 @@ class Invariants(NamedTuple):
                 facts |= new
                 depth = max(depth, other.depth)
         return Invariants(tuple(facts.values()), depth) if len(facts) > len(self.facts) else self
+
+
+def no_run(engine: Engine) -> Invariants:
+    """The claim that the constraints fail at the very first step."""
+    return Invariants((Fact(FALSE),), 1, engine)

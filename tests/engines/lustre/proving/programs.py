@@ -59,7 +59,7 @@ def systems_of(text):
 
 
 def report_on(text, engine=Engine.AUTO, budget=None, on_event=None, **options):
-    return prove(model_of(text), ProofOptions(engine, **options), budget or Budget(120), on_event)
+    return prove(model_of(text), ProofOptions(engine, **options), budget or Budget(60), on_event)
 
 
 def result_of(text, engine=Engine.AUTO, **options):

@@ -17,6 +17,7 @@ from engines.lustre import (
 from tests.engines.lustre.proving.programs import (
     CAR,
     COUNTER,
+    PROVING_ENGINES,
     SQUARES,
     pigeonhole,
     report_on,
@@ -147,6 +148,19 @@ def test_contradictory_assertions_are_pointed_out(assertions, phrase, consistent
     assert report.verdict is Verdict.VALID
     assert (warning.line, phrase in warning.message) == (3, True)
     assert report.properties[0].proof.checks[0] == (CheckKind.CONSISTENT, consistent)
+
+
+@pytest.mark.parametrize("engine", PROVING_ENGINES)
+def test_assertions_that_fail_only_at_the_start_prove_anything(engine):
+    equations = "n = 0 -> pre n + (if i then 1 else 0); assert n > 0; check n <> 100;"
+    assert result_of(node(equations, "n: int"), engine).proof.vacuity
+
+
+@pytest.mark.parametrize("engine", LEARNERS)
+def test_learning_under_assertions_that_chance_does_not_meet(engine):
+    equations = """assert 17 * a + 31 * b = 1000003; x = 0 -> pre x + 1; y = 0 -> pre y + pre x;
+        check y >= 0;"""
+    assert invariants(result_of(node(equations, "x, y: int", "a, b: int"), engine)) == ["x >= 0"]
 
 
 def test_satisfiable_assertions_get_no_warning():
