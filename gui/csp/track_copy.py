@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from itertools import compress, count
 
 import numpy as np
 
@@ -124,14 +123,16 @@ class TrackCopy:
         pattern = _FIELD_SIGNS.join(map(re.escape, re.split(_FIELD_SIGNS, query.strip())))
         if not pattern:
             return self.marks.values[:0]
-        search = re.compile(pattern, re.IGNORECASE).search
-        closeness = np.zeros(len(self.texts), np.int8)
-        for number in compress(count(), map(search, self.texts)):
-            closeness[number] = _closeness(search(self.texts[number]))
         is_event = (self.kinds.values == NodeKind.EVENT) | (self.kinds.values == NodeKind.MARKER)
-        fits = closeness[self.labels.values] * is_event
         lines = self.listed_lines(only_externals=True)
         line_texts = self.columns["line_texts"].values[self.lines.values[lines]]
+        closeness = np.zeros(len(self.texts), np.int8)
+        closeness[self.labels.values[is_event]] = closeness[line_texts] = 1
+        candidates = np.flatnonzero(closeness)
+        search = re.compile(pattern, re.IGNORECASE).search
+        matches = map(search, map(self.texts.__getitem__, listed(candidates)))
+        closeness[candidates] = [_closeness(match) if match else 0 for match in matches]
+        fits = closeness[self.labels.values] * is_event
         np.maximum.at(fits, self.line_nodes.values[lines], closeness[line_texts])
         return _numbers(fits == max(1, fits.max(initial=0)))
 
@@ -139,10 +140,10 @@ class TrackCopy:
         return max((len(self.texts[text]) for text in listed(np.unique(texts))), default=0)
 
 
-def _closeness(match: re.Match[str] | None) -> int:
+def _closeness(match: re.Match[str]) -> int:
     """3 for whole fields from the start, 2 for any start, 1 for a part further on."""
-    if match is None or match.start():
-        return int(match is not None)
+    if match.start():
+        return 1
     return 2 if match.string[match.end() : match.end() + 1].isalnum() else 3
 
 
