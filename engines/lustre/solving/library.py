@@ -48,7 +48,6 @@ _QUICK = {
     "params_set_uint": "-pppu",
     "params_set_symbol": "-pppp",
     "mk_simple_solver": "pp",
-    "mk_solver": "pp",
     "solver_inc_ref": "-pp",
     "solver_set_params": "-ppp",
     "solver_interrupt": "-pp",
