@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from engines.core import InputError, Span
+from engines.lustre.lowering import bits
 from engines.lustre.lowering.builder import Typed
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.syntax import tree
@@ -13,7 +14,6 @@ from engines.lustre.typecheck.types import BOOL, PREDEFINED, Scalar, machine
 
 _PLAIN = {op.value: op for op in Op} | {"==>": Op.IMPLIES}
 _COMPARISONS = ("<", "<=", ">", ">=")
-_ZERO, _TWO = constant(0), constant(2)
 
 
 def unary(frame: Frame, part: tree.Unary, operand: Typed) -> Typed:
@@ -24,7 +24,7 @@ def unary(frame: Frame, part: tree.Unary, operand: Typed) -> Typed:
     elif part.op == "-":
         result = _wrapped(frame, frame.op(Op.NEG, value), scalar)
     else:
-        result = frame.op(Op.SUB, constant(-1 if scalar.signed else 2**scalar.width - 1), value)
+        result = frame.op(Op.SUB, bits.all_ones(scalar), value)
     return Typed(scalar, (result,))
 
 
@@ -36,14 +36,15 @@ def binary(frame: Frame, part: tree.Binary, left: Typed, right: Typed) -> Typed:
     if operator == "++":
         return _concatenation(frame, one, scalar, two, other, part.span)
     if operator in ("lsh", "rsh"):
-        return Typed(scalar, (_shift(frame, operator, one, scalar, _bits(frame, two, other)),))
+        return Typed(scalar, (_shift(frame, operator, one, scalar, _unsigned(frame, two, other)),))
     if scalar is not other:
         require_alike([scalar], [other], part.span, f"the sides of '{operator}'")
     if operator in _COMPARISONS:
-        return Typed(BOOL, (frame.op(_PLAIN[operator], one, two),))
+        return Typed(BOOL, (bits.comparison(frame, _PLAIN[operator], one, two, scalar),))
     if operator in ("&&", "||"):
-        result = _bitwise(frame, Op.AND if operator == "&&" else Op.OR, one, two, scalar.width)
-    elif operator in ("/", "div", "mod"):
+        op = Op.AND if operator == "&&" else Op.OR
+        return Typed(scalar, (bits.bitwise(frame, op, one, two, scalar),))
+    if operator in ("/", "div", "mod"):
         result = _division(frame, operator, one, two, part.span)
     else:
         result = frame.op(_PLAIN[operator], one, two)
@@ -90,19 +91,9 @@ def _wrapped(frame: Frame, value: Expr, scalar: Scalar) -> Expr:
     return frame.op(Op.SUB, frame.op(Op.MOD, frame.op(Op.ADD, value, half), modulus), half)
 
 
-def _bits(frame: Frame, value: Expr, scalar: Scalar) -> Expr:
+def _unsigned(frame: Frame, value: Expr, scalar: Scalar) -> Expr:
     """The bit pattern as a number that is not negative."""
     return _wrapped(frame, value, machine(False, scalar.width)) if scalar.signed else value
-
-
-def _bitwise(frame: Frame, op: Op, one: Expr, two: Expr, width: int) -> Expr:
-    operands = frame.named(one), frame.named(two)
-    terms = []
-    for weight in (constant(2**bit) for bit in range(width)):
-        digits = (frame.op(Op.MOD, frame.op(Op.DIV, each, weight), _TWO) for each in operands)
-        is_set = frame.op(op, *(frame.op(Op.NE, digit, _ZERO) for digit in digits))
-        terms.append(frame.op(Op.ITE, is_set, weight, _ZERO))
-    return frame.op(Op.ADD, _ZERO, *terms)
 
 
 def _shift(frame: Frame, operator: str, value: Expr, scalar: Scalar, distance: Expr) -> Expr:
@@ -122,5 +113,5 @@ def _concatenation(
     if width > MAX_WIDTH:
         raise InputError.at(span, f"this is wider than the limit of {MAX_WIDTH} bits")
     shifted = frame.op(Op.MUL, high, constant(2**low_type.width))
-    joined = frame.op(Op.ADD, shifted, _bits(frame, low, low_type))
+    joined = frame.op(Op.ADD, shifted, _unsigned(frame, low, low_type))
     return Typed(machine(high_type.signed, width), (joined,))

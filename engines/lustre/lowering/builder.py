@@ -54,6 +54,9 @@ class Builder:
         self.aliases: dict[str, Type | None] = {}
         self.free_constants: dict[tuple[str, int, Type], Typed] = {}
         self.memories: dict[tuple[int, int, Expr], Var] = {}
+        self.bits: dict[tuple[Expr, Scalar], list[Expr]] = {}
+        self.made_of_bits: set[tuple[Expr, Scalar]] = set()
+        self.step_counters: dict[int, Expr] = {}
         self.surroundings: dict[tuple[Expr, ...], Var] = {}
         self.applications: dict[Call, Var] = {}
         self._hidden_reads: dict[str, list[str]] = {}
@@ -95,6 +98,7 @@ class Builder:
             scalar.low,
             scalar.high,
             scalar.labels,
+            scalar.width,
         )
         return Var(name, scalar.sort)
 

@@ -8,7 +8,7 @@ from engines.lustre.lowering.builder import Typed
 from engines.lustre.lowering.frame import Frame
 from engines.lustre.syntax import tree
 from engines.lustre.syntax.unsupported import FEATURE_OF_WORD
-from engines.lustre.system import TRUE, Const, Expr, Op, constant
+from engines.lustre.system import TRUE, Const, Expr, Memory, Op, constant
 from engines.lustre.typecheck import types
 from engines.lustre.typecheck.rules import require_count, require_type
 from engines.lustre.typecheck.types import BOOL, INT, PREDEFINED, REAL, Scalar
@@ -82,7 +82,7 @@ def _held(frame: Frame, clock: Expr, output: Typed, default: Typed) -> Typed:
     held = []
     scalars = (scalar.base for _, scalar in types.scalars(output.type))
     for scalar, running, initial in zip(scalars, output.exprs, default.exprs, strict=True):
-        value = frame.fresh(scalar)
+        value = frame.remembering(scalar, Memory.CURRENT)
         earlier = frame.initially(initial, frame.previous(value, scalar))
         frame.define(value, frame.op(Op.ITE, clock, running, earlier))
         held.append(value)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from engines.core import InputError, Span, did_you_mean
 from engines.lustre.lowering.builder import Typed
-from engines.lustre.lowering.frame import Frame
+from engines.lustre.lowering.frame import FUNCTION, Frame
 from engines.lustre.syntax import tree
 from engines.lustre.system import Const, Expr, Op, Role, constant
 from engines.lustre.typecheck import types
@@ -107,23 +107,30 @@ def _indexed(value: Typed, index: Typed, span: Span) -> tuple[Compound, Expr]:
 
 
 def _out_of_range(frame: Frame, value: Typed, item: Type, position: Expr, span: Span) -> Typed:
-    """What lies beyond the array: anything, but one thing for one array, step and position."""
-    builder = frame.builder
-    if value.exprs not in builder.surroundings:
-        builder.surroundings[value.exprs] = frame.fresh(INT, Role.OUT_OF_RANGE, span)
-    surroundings = builder.surroundings[value.exprs]
-    args = [position] if frame.is_rigid(value.exprs) else [position, surroundings]
-    scalars = [scalar.base for _, scalar in types.scalars(item)]
-    return Typed(
-        item,
-        tuple(
-            frame.unknown(
-                f"beyond {surroundings.name} {at} {scalar.sort}",
-                args,
-                scalar,
-                Role.OUT_OF_RANGE,
-                span,
-            )
-            for at, scalar in enumerate(scalars)
-        ),
+    place, args = _surroundings(frame, value, span)
+    exprs = (
+        frame.unknown(
+            f"beyond {place} {at} {scalar.sort}",
+            [position, *args],
+            scalar.base,
+            Role.OUT_OF_RANGE,
+            span,
+        )
+        for at, (_, scalar) in enumerate(types.scalars(item))
     )
+    return Typed(item, tuple(exprs))
+
+
+def _surroundings(frame: Frame, array: Typed, span: Span) -> tuple[str, Sequence[Expr]]:
+    """What lies beyond an array is anything, but one thing for one array, step and position.
+
+    In a function it depends on the array's values alone, so that equal calls stay equal.
+    """
+    if frame.timeless == FUNCTION:
+        frame.builder.spend(span, len(array.exprs))
+        return f"{array.type.name} in {frame.callers[-1]}", array.exprs
+    known = frame.builder.surroundings
+    if array.exprs not in known:
+        known[array.exprs] = frame.fresh(INT, Role.OUT_OF_RANGE, span)
+    outside = known[array.exprs]
+    return outside.name, [] if frame.is_rigid(array.exprs) else [outside]

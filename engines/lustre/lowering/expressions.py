@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from engines.core import InputError, NotSupported, Span, counted, did_you_mean
-from engines.lustre.lowering import arithmetic, calls, compounds, declarations
+from engines.lustre.lowering import arithmetic, bits, calls, compounds, declarations
 from engines.lustre.lowering.builder import Typed
 from engines.lustre.lowering.folding import fold
 from engines.lustre.lowering.frame import Frame
@@ -107,14 +107,22 @@ def _with_right_side(frame: Frame, part: tree.Binary, left: list[Typed]) -> list
 
 
 def _equality(frame: Frame, part: tree.Binary, left: list[Typed], right: list[Typed]) -> Typed:
+    if all(any(_may_be_set(each) for each in side) for side in (left, right)):
+        raise NotSupported.feature(part.span, "sets; a tuple is written '(a, b)")
     _require_alike(left, right, part.span, f"the sides of '{part.op}'")
     each, overall = (Op.EQ, Op.AND) if part.op == "=" else (Op.NE, Op.OR)
     comparisons = [
-        frame.op(each, *pair)
+        bits.comparison(frame, each, first, second, one.type)
+        if isinstance(one.type, Scalar)
+        else frame.op(each, first, second)
         for one, other in zip(left, right, strict=True)
-        for pair in zip(one.exprs, other.exprs, strict=True)
+        for first, second in zip(one.exprs, other.exprs, strict=True)
     ]
     return Typed(BOOL, (frame.op(overall, *comparisons),))
+
+
+def _may_be_set(value: Typed) -> bool:
+    return isinstance(value.type, Compound) and value.type.may_be_set
 
 
 def _require_alike(left: list[Typed], right: list[Typed], span: Span, parts: str) -> None:
@@ -180,7 +188,9 @@ def _collection(frame: Frame, part: tree.Collection) -> list[Typed]:
     items = [lower_one(frame, item) for item in part.items]
     if part.kind == "array":
         return [compounds.array_of(items, part.span)]
-    return [compounds.joined(types.tuple_of([item.type for item in items], part.span), items)]
+    whole = types.tuple_of([item.type for item in items], part.span)
+    alike = all(types.compatible(items[0].type, item.type) for item in items)
+    return [compounds.joined(whole._replace(may_be_set=alike and part.kind == "braces"), items)]
 
 
 def _repetition(frame: Frame, part: tree.Repetition) -> list[Typed]:

@@ -21,6 +21,7 @@ from engines.lustre.system import (
     Constraint,
     ConstraintKind,
     Expr,
+    Memory,
     Op,
     Pre,
     Property,
@@ -31,6 +32,8 @@ from engines.lustre.system import (
     leaves,
 )
 from engines.lustre.typecheck.types import BOOL, PREDEFINED, Scalar, Type, scalars
+
+FUNCTION = "a function"
 
 # Leaves room for the few operations that are wrapped around a finished expression.
 _SPLIT_DEPTH = MAX_DEPTH - 12
@@ -66,6 +69,11 @@ class Frame(NamedTuple):
 
     def fresh(self, scalar: Scalar, role: Role = Role.HELPER, span: Span | None = None) -> Var:
         return self.builder.declare(None, scalar, role, span or self.statement, self.instance)
+
+    def remembering(self, scalar: Scalar, memory: Memory, span: Span | None = None) -> Var:
+        helper, variables = self.fresh(scalar, span=span), self.builder.variables
+        variables[helper.name] = variables[helper.name]._replace(memory=memory)
+        return helper
 
     def define(self, target: Expr, expr: Expr | Call) -> None:
         self.builder.define(target, expr, self.statement)
@@ -104,7 +112,11 @@ class Frame(NamedTuple):
             return Pre(expr.name, expr.sort)
         key = (self.instance, self.statement.start, expr)
         if not (memory := self.builder.memories.get(key)):
-            memory = self.builder.memories[key] = self.fresh(scalar, span=span)
+            if self.clock is TRUE:
+                memory = self.fresh(scalar, span=span)
+            else:
+                memory = self.remembering(scalar, Memory.CURRENT, span)
+            self.builder.memories[key] = memory
             held = fold(Op.ITE, FIRST, ZERO[expr.sort], Pre(memory.name, memory.sort))
             self.define(memory, fold(Op.ITE, self.clock, expr, held))
         return Pre(memory.name, memory.sort)
@@ -114,7 +126,7 @@ class Frame(NamedTuple):
 
     def ever_before(self, condition: Expr) -> Expr:
         """Whether the condition was true at an earlier step of the instance."""
-        ever = self.fresh(BOOL)
+        ever = self.remembering(BOOL, Memory.ONCE)
         before = self.variable(self.initially(FALSE, self.previous(ever, BOOL)))
         self.define(ever, self.op(Op.OR, condition, before))
         return before

@@ -51,11 +51,10 @@ def load(source: Source, node: str | None = None, budget: Budget | None = None) 
     budget = budget or Budget()
     known = catalogue(parse(source, budget))
     mains = _main_nodes(known, source, node)
-    model = _lower_program(known, mains, budget)
-    candidates = _with_output_property(model.systems, known, chosen=node is not None)
-    systems = [system for system in candidates if system.properties]
+    model = _with_output_properties(_lower_program(known, mains, budget), known, node is not None)
+    systems = [system for system in model.systems if system.properties]
     if not systems:
-        raise _nothing_to_check(candidates[-1], known.nodes[candidates[-1].node])
+        raise _nothing_to_check(model.systems[-1], known.nodes[model.systems[-1].node])
     unchecked = () if node else _unchecked(known, mains)
     return Model(_uniquely_named(systems), _in_order([*model.warnings, *unchecked]))
 
@@ -208,25 +207,29 @@ def _unchecked(known: Catalogue, mains: Sequence[tree.Node]) -> list[Diagnostic]
     ]
 
 
-def _with_output_property(
-    systems: Sequence[System], known: Catalogue, chosen: bool
-) -> list[System]:
+def _with_output_properties(model: Model, known: Catalogue, chosen: bool) -> Model:
     """With no property annotated, a lone Boolean output is the property, as in Loustrini.
 
-    Kind 2 and JKind check nothing then. So unless the node was named, no claim is read into
-    a program that is plainly theirs, or into a library with no evident main node.
+    Kind 2 and JKind check nothing then. So unless the node was named or marked, no claim is read
+    into a program that is plainly theirs, or into the uncalled nodes of a library.
     """
-    *others, system = systems
-    node = known.nodes[system.node]
-    kinds = {claim.kind for each in systems for claim in each.properties}
-    if kinds - {PropertyKind.RANGE} or not node.body or not _lone_boolean(system, node):
-        return list(systems)
-    is_evident = not others or system.node == list(known.nodes)[-1]
-    if not (chosen or node.body.is_main or (known.plain and is_evident)):
-        return list(systems)
-    name, span = node.outputs[0].name
-    claim = Property(name, name, PropertyKind.OUTPUT, span)
-    return [*others, replace(system, properties=(claim, *system.properties))]
+    kinds = {claim.kind for each in model.systems for claim in each.properties}
+    if kinds - {PropertyKind.RANGE}:
+        return model
+    systems, warnings = [], list(model.warnings)
+    for system in model.systems:
+        node = known.nodes[system.node]
+        if node.body and _lone_boolean(system, node):
+            name, span = node.outputs[0].name
+            is_evident = len(model.systems) == 1 or system.node == next(reversed(list(known.nodes)))
+            if chosen or node.body.is_main or (known.plain and is_evident):
+                claim = Property(name, name, PropertyKind.OUTPUT, span)
+                system = replace(system, properties=(claim, *system.properties))
+            else:
+                message = f"'{name}' is not checked; to check it, add --%PROPERTY {name};"
+                warnings.append(warning(span, message))
+        systems.append(system)
+    return Model(tuple(systems), tuple(warnings))
 
 
 def _lone_boolean(system: System, node: tree.Node) -> bool:

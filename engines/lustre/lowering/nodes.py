@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from engines.core import InputError, Span, counted
 from engines.lustre.lowering import compounds, contracts, declarations, expressions
 from engines.lustre.lowering.builder import Typed
-from engines.lustre.lowering.frame import Frame
+from engines.lustre.lowering.frame import FUNCTION, Frame
 from engines.lustre.lowering.scope import Scope
 from engines.lustre.syntax import tree
 from engines.lustre.system import (
@@ -86,7 +86,7 @@ def _enter(caller: Frame, node: tree.Node, call: Span, is_main: bool) -> Frame:
         scope=Scope(declarations.outermost(caller)),
         instance=len(builder.instances) - 1,
         prefix=prefix,
-        timeless="a function" if node.kind == "function" else None,
+        timeless=FUNCTION if node.kind == "function" else None,
         callers=(*caller.callers, name),
     )
 
@@ -180,7 +180,8 @@ def lower_definition(frame: Frame, definition: tree.Definition) -> None:
         )
         raise InputError.at(definition.span, f"the left side has {sides}")
     for (name, _), value in zip(targets, values, strict=True):
-        _assign(frame, frame.scope.look_up(name), value, source.span, f"'{name.text}'")
+        if name.text != tree.DISCARDED:
+            _assign(frame, frame.scope.look_up(name), value, source.span, f"'{name.text}'")
 
 
 def _define_elements(
@@ -232,8 +233,10 @@ def _lower_check(frame: Frame, check: tree.Check) -> None:
 def _in_window(frame: Frame, check: tree.Check) -> Expr:
     if not check.earliest and check.latest is None:
         return TRUE
-    step = frame.declare("step", INT, Role.GHOST, check.span).exprs[0]
-    counted_up = frame.op(Op.ADD, frame.previous(step, INT), constant(1))
-    frame.define(step, frame.initially(constant(0), counted_up))
+    if not (step := frame.builder.step_counters.get(frame.instance)):
+        (step,) = frame.declare("step", INT, Role.GHOST, check.span).exprs
+        frame.builder.step_counters[frame.instance] = step
+        counted_up = frame.op(Op.ADD, frame.previous(step, INT), constant(1))
+        frame.define(step, frame.initially(constant(0), counted_up))
     early_enough = TRUE if check.latest is None else frame.op(Op.LE, step, constant(check.latest))
     return frame.op(Op.AND, frame.op(Op.GE, step, constant(check.earliest)), early_enough)

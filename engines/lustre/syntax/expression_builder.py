@@ -40,6 +40,11 @@ def is_bare(expression: tree.Binary) -> bool:
     return expression.span.start == expression.left.span.start
 
 
+def _callee(part: Token | tree.NodeCall) -> tree.NodeCall:
+    """A call that still lacks its arguments."""
+    return part if isinstance(part, tree.NodeCall) else tree.NodeCall(name_of(part), (), part.span)
+
+
 class ExpressionBuilder:
     def same(self, parts: Parts) -> Any:
         return parts[0]
@@ -138,8 +143,11 @@ class ExpressionBuilder:
     def tuple_value(self, parts: Parts) -> tree.Collection:
         return tree.Collection("tuple", without_tokens(parts), whole(parts))
 
+    def braces(self, parts: Parts) -> tree.Collection:
+        return tree.Collection("braces", without_tokens(parts), whole(parts))
+
     def call(self, parts: Parts) -> tree.NodeCall:
-        return tree.NodeCall(name_of(parts[0]), parts[1].items, whole(parts))
+        return replace(_callee(parts[0]), args=parts[1].items, span=whole(parts))
 
     def condact(self, parts: Parts) -> tree.NodeCall:
         items = parts[1].items
@@ -147,12 +155,12 @@ class ExpressionBuilder:
             raise InputError.at(whole(parts), "write condact(clock, Node(arguments), defaults)")
         return replace(items[1], clock=items[0], defaults=items[2:], span=whole(parts))
 
-    def restart(self, parts: Parts) -> tree.NodeCall:
-        return tree.NodeCall(name_of(parts[2]), parts[-1].items, whole(parts), restart=parts[4])
+    def restarted(self, parts: Parts) -> tree.NodeCall:
+        return replace(_callee(parts[2]), restart=parts[4], span=whole(parts))
 
-    def activate(self, parts: Parts) -> tree.NodeCall:
-        call = tree.NodeCall(name_of(parts[2]), parts[-1].items, whole(parts), clock=parts[4])
-        for options in parts[5:-2]:
+    def activated(self, parts: Parts) -> tree.NodeCall:
+        call = replace(_callee(parts[2]), clock=parts[4], span=whole(parts))
+        for options in parts[5:-1]:
             call = replace(call, **options)
         return call
 

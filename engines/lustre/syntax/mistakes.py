@@ -55,6 +55,10 @@ def _advice(tokens: Sequence[Token], at: int, expected: Container[str]) -> tuple
             return before.span, f"expected ';' after '{before.text}'"
         if token.text == "," and "CIRCUMFLEX" in expected and "PLUS" not in expected:
             return token.span, "put ';' between declarations, as in (a, b: int; c: bool)"
+    if (token.text == "." and "EQUAL" in expected and "PLUS" not in expected) or (
+        token.type == "INTEGER" and before.text == "[" and tokens[at - 3].text in (";", "let")
+    ):
+        return token.span, "an equation defines a whole array or record, as in a = [1, 2];"
     if token.type == "WORD" and "EQUAL" in expected and tokens[at - 2].text in (";", "let"):
         if before.text in _CONTRACT_WORDS:
             return before.span, f"'{before.text}' belongs in a contract, between 'con' and 'noc'"

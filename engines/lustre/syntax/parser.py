@@ -43,7 +43,8 @@ _SIGNS_AFTER = {
     "subrange": ("[",),
     "uint": ("<", "@"),
     "sint": ("<", "@"),
-    "check": (*_OPERAND_SIGNS, "["),
+    "check": (*_OPERAND_SIGNS, "[", "{"),
+    **dict.fromkeys(("invariant", "reachable"), (*_OPERAND_SIGNS, ":")),
     "imported": (),
 }
 _MACHINE_CAST = re.compile(r"u?int(8|16|32|64)")
@@ -84,7 +85,7 @@ def _parse_file(source: Source, budget: Budget, warnings: list[Diagnostic]) -> l
     from lark import UnexpectedToken
 
     tokens = tokenize(source, warnings)
-    nodes = {name.text for word, name in pairwise(tokens) if word.text in ("node", "function")}
+    uses = _uses_as_names(tokens)
     terminals = _terminals()
     parser: Any = _GRAMMAR.lark.parse_interactive("")
     for at, token in enumerate(tokens):
@@ -93,7 +94,7 @@ def _parse_file(source: Source, budget: Budget, warnings: list[Diagnostic]) -> l
             kind = terminals.get(text, kind)
         elif kind == "WORD":
             keyword = terminals.get(text) or (_MACHINE_CAST.fullmatch(text) and "MACHINE_CAST")
-            in_context = keyword and _is_keyword(keyword, tokens, at, parser.choices(), nodes)
+            in_context = keyword and _is_keyword(keyword, tokens, at, parser.choices(), uses)
             kind = keyword if keyword and in_context else "NAME"
         try:
             declarations = parser.feed_token(Token(kind, text, span))
@@ -108,8 +109,23 @@ def _parse_file(source: Source, budget: Budget, warnings: list[Diagnostic]) -> l
     return list(declarations)
 
 
+def _uses_as_names(tokens: Sequence[Token]) -> set[tuple[str, str]]:
+    """Pairs that start no keyword's phrase: a node and `(`, or a variable and `-`."""
+    uses = set()
+    for word, after in pairwise(tokens):
+        if word.text in ("node", "function", "imported"):
+            uses.add((after.text, "("))
+        elif after.text == ":" or (after.text == "," and not _MACHINE_CAST.fullmatch(word.text)):
+            uses.add((word.text, "-"))
+    return uses
+
+
 def _is_keyword(
-    keyword: str, tokens: Sequence[Token], at: int, expected: Container[str], nodes: Container[str]
+    keyword: str,
+    tokens: Sequence[Token],
+    at: int,
+    expected: Container[str],
+    uses: Container[tuple[str, str]],
 ) -> bool:
     """Whether a word that may also be a name is a keyword here."""
     if keyword not in expected or "NAME" not in expected:
@@ -117,6 +133,8 @@ def _is_keyword(
     word, after = tokens[at].text, tokens[at + 1]
     if after.type != "SIGN":
         return after.text not in _INFIX_WORDS
-    if after.text == "(" and keyword != "CHECK" and (word in nodes or keyword == "MACHINE_CAST"):
+    if keyword != "CHECK" and (word, after.text) in uses:
+        return False
+    if keyword == "MACHINE_CAST" and after.text == "(":
         return False
     return after.text in _SIGNS_AFTER.get(word, _OPERAND_SIGNS)

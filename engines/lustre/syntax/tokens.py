@@ -28,7 +28,7 @@ class Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""\s*(?:
-      (?P<WORD>[A-Za-z_~][A-Za-z0-9_~!]*)
+      (?P<WORD>[A-Za-z_~](?:[A-Za-z0-9_~]+|!(?!=))*)
     | (?P<annotation>(?:--|\(\*|/\*)(?:[%!](?:PROPERTY|MAIN|IVC|REALIZABLE)|@\ *contract)\b)
     | (?P<line_comment>--[^\n]*)
     | (?P<block_comment>\(\*|/\*)

@@ -65,7 +65,7 @@ class Ascription:
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Collection:
-    """`kind` is "list" for `(a, b)`, "array" for `[a, b]` or "tuple" for `'(a, b)`."""
+    """`kind` is list for `(a, b)`, array for `[a, b]`, tuple for `'(a, b)`, or braces."""
 
     kind: str
     items: tuple[Expression, ...]
@@ -209,6 +209,10 @@ class Constant(NamedTuple):
     name: Name
     type: TypeSyntax | None
     value: Expression | None
+
+
+# A target of this name throws its value away.
+DISCARDED = "_"
 
 
 class Target(NamedTuple):

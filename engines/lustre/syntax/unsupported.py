@@ -66,6 +66,8 @@ def _feature_at(tokens: Sequence[Token], at: int, stuck_at: int) -> str | None:
         return "abstract types" if before == "type" and after.text == ";" else None
     if text == "<" and tokens[at - 1].type == "WORD":
         return "polymorphism"
+    if text == "(" and tokens[at - 1].type == "WORD" and tokens[at - 2].text in (";", "let"):
+        return None if before == "returns" else "a call as a statement; write () = N(x);"
     if text == "when" and after.text != "=":
         return "'when' outside a branch of merge"
     if text == "if" and before not in _STATEMENT_ENDS:

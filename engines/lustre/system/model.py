@@ -40,12 +40,20 @@ class Role(StrEnum):
         return self in (Role.UNINITIALISED, Role.DIVISION_BY_ZERO, Role.OUT_OF_RANGE)
 
 
+class Memory(StrEnum):
+    """CURRENT is `if clock then x else <its last value>`; ONCE is `x or <its last value>`."""
+
+    CURRENT = "current"
+    ONCE = "once"
+
+
 class Variable(NamedTuple):
     """One scalar stream, such as `x`, `pos.x`, `Counter~2.n` or the helper `%7`.
 
     `span` is its declaration, or the expression that a helper stands for. `low` and `high`
     are what its type declares: only constraints and properties say whether they hold.
-    An enumeration's values are the positions of its `labels`.
+    An enumeration's values are the positions of its `labels`, and a machine integer has a
+    `width`. A helper that reads its own past cannot be unfolded, so it has a `memory`.
     """
 
     name: str
@@ -57,6 +65,8 @@ class Variable(NamedTuple):
     low: int | None = None
     high: int | None = None
     labels: tuple[str, ...] = ()
+    width: int = 0
+    memory: Memory | None = None
 
     @property
     def var(self) -> Var:

@@ -118,7 +118,9 @@ def _by_name(declared: Sequence[Named], problems: list[Diagnostic]) -> dict[str,
 def _report_repeats(names: Iterable[tree.Name], problems: list[Diagnostic]) -> None:
     seen: dict[str, tree.Name] = {}
     for name in sorted(names, key=lambda name: name.span.start):
-        if (first := seen.setdefault(name.text, name)) is not name:
+        if name.text == tree.DISCARDED:
+            problems.append(error(name.span, "'_' throws a value away, so it cannot be a name"))
+        elif (first := seen.setdefault(name.text, name)) is not name:
             message = f"'{name.text}' is already declared on line {first.span.line}"
             problems.append(error(name.span, message))
 
@@ -147,6 +149,8 @@ def _check_definitions(node: tree.Node, body: tree.Body, problems: list[Diagnost
     defined: dict[str, tree.Name] = {}
     misnamed = False
     for name in (target.name for each in body.definitions for target in each.targets):
+        if name.text == tree.DISCARDED:
+            continue
         if name.text not in streams:
             misnamed = True
             problems.append(error(name.span, _cannot_define(name.text, node, streams)))

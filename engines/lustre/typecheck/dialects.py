@@ -9,6 +9,12 @@ from engines.lustre.syntax.expression_builder import is_bare
 
 def dialect_warning(part: tree.Unary | tree.Binary) -> Diagnostic | None:
     inner = part.operand if isinstance(part, tree.Unary) else part.right
+    if part.op in ("/", "div", "mod") and _is_negated_product(inner):
+        return warning(
+            part.span,
+            f"'a {part.op} - b * c' is read as 'a {part.op} -(b * c)', "
+            f"but JKind reads '(a {part.op} -b) * c'; add brackets",
+        )
     if not isinstance(inner, tree.Binary):
         return None
     if part.op == inner.op == "->":
@@ -29,6 +35,14 @@ def dialect_warning(part: tree.Unary | tree.Binary) -> Diagnostic | None:
             f"'- a {op} b' is read as '-(a {op} b)', but JKind reads '(-a) {op} b'; add brackets",
         )
     return None
+
+
+def _is_negated_product(part: tree.Expression) -> bool:
+    if not isinstance(part, tree.Unary) or not part.span.source.text.startswith(
+        "-", part.span.start
+    ):
+        return False
+    return isinstance(part.operand, tree.Binary) and is_bare(part.operand)
 
 
 def _rounding_operator(product: tree.Expression) -> str | None:

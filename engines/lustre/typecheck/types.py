@@ -45,7 +45,10 @@ class Scalar(NamedTuple):
 
 
 class Compound(NamedTuple):
-    """`kind` is array, record or tuple. Only a record has `fields`, one for each item."""
+    """`kind` is array, record or tuple. Only a record has `fields`, one for each item.
+
+    `{1, 2}` was a tuple in Kind 2 before version 3, and is now a set: it `may_be_set`.
+    """
 
     name: str
     kind: str
@@ -53,6 +56,7 @@ class Compound(NamedTuple):
     fields: tuple[str, ...]
     size: int
     depth: int
+    may_be_set: bool = False
 
     def part(self, position: int) -> slice:
         """Where an item's scalars lie in the row."""

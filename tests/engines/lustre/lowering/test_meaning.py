@@ -36,6 +36,10 @@ def test_a_constant_argument_sizes_an_array():
     assert stream("total(2, [1, 2]) + total(3, 10^3)", before=total) == [33]
 
 
+def test_the_size_in_an_array_type_needs_no_brackets():
+    assert len(run("const N = 2; node top(a: bool^1+N*2^N) returns (); let tel").streams()) == 10
+
+
 def test_both_branches_of_if_keep_time():
     assert stream("if (false -> true) then count(1) else 0", steps=3, before=COUNT) == [0, 2, 3]
 
@@ -47,6 +51,9 @@ def test_both_branches_of_if_keep_time():
         ("(activate count every c initial default -1)(1)", [-1, 1, 1, 2, 3]),
         ("(restart count every r)(1)", [1, 2, 1, 2, 1]),
         ("condact(c, (restart count every r)(1), -1)", [-1, 1, 1, 2, 1]),
+        ("(activate (restart count every r) every c initial default -1)(1)", [-1, 1, 1, 2, 1]),
+        ("merge(c; (activate (restart count every r) every c)(1); 0)", [0, 1, 0, 2, 1]),
+        ("merge(c; (activate count every c restart every r)(1); 0)", [0, 1, 0, 2, 1]),
         ("merge(c; (activate count every c)(1); 0 when not c)", [0, 1, 0, 2, 3]),
         ("merge c (false -> (activate count every not c)(5)) (true -> 0)", [5, 0, 10, 0, 0]),
         ("merge(c; count(1); 0)", [0, 1, 0, 2, 3]),
@@ -201,6 +208,27 @@ def test_a_lone_boolean_output_is_the_property_if_none_is_annotated():
     beyond_loustrini = f"type E = enum {{A}}; {text}"
     assert verdicts(beyond_loustrini, "top") == {"ok": "falsified"}
     assert "add --%PROPERTY ok;" in str(refusal(beyond_loustrini))
+
+
+def test_no_lone_output_is_passed_over_in_silence():
+    text = """node a() returns (p: bool); let %s p = false; tel
+        node b() returns (q: bool); let %s q = true; tel"""
+    assert verdicts(text % ("--%MAIN;", "--%MAIN;")) == {"a: p": "falsified", "b: q": "valid"}
+    assert verdicts(text % ("", ""), "a,b") == {"a: p": "falsified", "b: q": "valid"}
+    (found,) = lustre.load(source(text % ("", ""))).warnings
+    assert "'p' is not checked" in found.message
+
+
+def test_an_underscore_throws_a_value_away():
+    text = "node top() returns (y: int); let _, y, _ = (true, 2, 3); tel"
+    assert run(text).streams() == {"y": [2]}
+
+
+def test_a_function_that_reads_outside_an_array_is_still_a_function():
+    text = """function get(a: int^2; i: int) returns (y: int); let y = a[i]; tel
+        node top(a: int^2; i: int) returns (); let
+        check "same" get(a, i) = get(a, i); check "open" get(a, 2) = 0; tel"""
+    assert verdicts(text) == {"same": "valid", "open": "falsified"}
 
 
 def test_properties_with_one_name_are_told_apart():

@@ -82,6 +82,9 @@ def property_names(body):
         "(*%PROPERTY a; *)",
         "/*!PROPERTY : a; */",
         'check "a" b;',
+        'check invariant "a" b;',
+        "--%PROPERTY invariant a;",
+        '(*%PROPERTY "a": b; *)',
         '--%PROPERTY "a" b; --%IVC a, b; --%REALIZABLE a; --%MAIN',
         "(* check b; *) /* --%PROPERTY b; */ -- --%PROPERTY b;\n check a;",
     ],
@@ -101,13 +104,14 @@ def test_spellings_of_a_contract(start, end):
 @pytest.mark.parametrize(
     "word",
     ["check", "mode", "merge", "restart", "activate", "when", "con", "last", "set", "frame",
-     "type", "reachable", "at", "import", "int8", "in", "a~b", "!x", "assume", "function"],
+     "type", "reachable", "at", "import", "int8", "in", "a~b", "!x", "assume", "function",
+     "invariant"],
 )  # fmt: skip
 def test_newer_keywords_are_names_elsewhere(word):
     text = f"""
         node {word}({word}: int) returns (y: int); let y = {word} + 1; tel
         node top() returns (y: int); var other: int; {word}: int;
-        let {word} = 2; other = if {word} > 0 then {word} else 0; y = {word}(other); tel"""
+        let {word} = 2; other = if {word} > 0 then ({word} - 0) else 0; y = {word}(other); tel"""
     assert run(text).streams()["y"] == [3]
 
 
@@ -117,6 +121,7 @@ def test_newer_keywords_are_names_elsewhere(word):
         ("y = 1 -> 2 -> 3;", "2", "Loustrini"),
         ("y = - x mod 2;", "- x mod 2", "JKind"),
         ("y = - x div 2 * 3;", "- x div 2 * 3", "JKind"),
+        ("y = x div -2 * 3;", "x div -2 * 3", "JKind"),
         ("y = 0; check a => a => a;", "a => a => a", "Loustrini"),
         ("y = 0; -- %PROPERTY a;", "-- %PROPERT", "not checked"),
         ("y = 0; --%property a;", "--%propert", "not checked"),
@@ -128,6 +133,11 @@ def test_text_that_reads_two_ways_gets_a_warning(statement, where, words):
     (found,) = lustre.outline(source(text)).diagnostics
     assert (found.severity, found.span.text) == ("warning", where)
     assert words in found.message
+
+
+def test_a_variable_called_reachable_starts_no_query():
+    text = "node top(reachable: int) returns (); let check reachable - 1 > 0; tel"
+    assert [claim.kind for claim in system_of(text).properties] == ["property"]
 
 
 def test_brackets_silence_the_warnings():
