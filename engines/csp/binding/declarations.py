@@ -176,15 +176,13 @@ class _Binder:
 
     def _module(self, node: Node, scope: Scope, home: _Home) -> None:
         name, parameters = node.children[:2]
+        module = scope.names[f"module {name.text}"] = _Module(node, scope)
         if not parameters.children:
-            self._open(_Module(node, scope), name.text, {}, scope, home)
+            self._open(module, name.text, {}, scope, home)
             return
-        scope.names[f"module {name.text}"] = _Module(node, scope)
         unknown = {p.text: Variable(p.text, 0) for p in parameters.children}
         template = _Home(home.qualifier, True, home.inside)
-        self._work.append(
-            lambda: self._open(_Module(node, scope), name.text, unknown, scope.inner({}), template)
-        )
+        self._work.append(lambda: self._open(module, name.text, unknown, scope.inner({}), template))
 
     def _instance(self, node: Node, scope: Scope, home: _Home) -> None:
         name, module_name, arguments = node.children
@@ -192,7 +190,7 @@ class _Binder:
         if module is None:
             known = [n[7:] for s in scope.chain() for n in s.names if n.startswith("module ")]
             hint = did_you_mean(module_name.text, known)
-            message = f"there is no module '{module_name.text}' with parameters{hint}"
+            message = f"there is no module '{module_name.text}'{hint}"
             raise InputError.at(scope.span(module_name), message)
         parameters = module.node.children[1].children
         if len(parameters) != len(arguments.children):

@@ -10,7 +10,7 @@ from engines.core import InputError, NotSupported, counted, did_you_mean
 from engines.csp.binding.patterns import LITERALS, PatternReader, literal
 from engines.csp.binding.scopes import Bindings, Scope
 from engines.csp.binding.terms import Clause, Definition, Term, expand
-from engines.csp.evaluation.builtins import BUILTINS, TIMED, UNSUPPORTED
+from engines.csp.evaluation.builtins import BUILTINS, COMPRESSIONS, TIMED, UNSUPPORTED
 from engines.csp.evaluation.patterns import Pattern, Variable
 from engines.csp.evaluation.values import Symbol
 from engines.csp.syntax.tree import Node
@@ -72,6 +72,8 @@ class Resolver:
             return term
         if isinstance(meaning, Symbol):
             return self.term("constant", node, scope, meaning=(meaning,))
+        if (unqualified := name.rpartition("::")[2]) in COMPRESSIONS:
+            name = unqualified  # A module may export what it declares `transparent`.
         if name in _SPECIAL_NAMES:
             return self.term(name, node, scope)
         if name in TIMED:
@@ -121,7 +123,7 @@ class Resolver:
             yield self.term("output", output, scope, [self.resolve(output, scope)])
 
     def _comprehension(self, node: Node, scope: Scope) -> Term:
-        """Statements bind in all the other parts, except one that precedes `x : S @`."""
+        """Statements bind in all the other parts, except the set of `[| A |] x : S @`."""
         position = next(i for i, part in enumerate(node.children) if part.kind == "statements")
         inner, statements = scope.inner({}), []
         bound: list[Variable] = []
@@ -135,7 +137,7 @@ class Resolver:
             statements.append(self.term("generator", statement, scope, [members], pattern))
             inner.names.update(reader.variables)
             bound.extend(reader.variables.values())
-        outside = position if node.kind.startswith("replicated") else 0
+        outside = position if node.kind == "replicated_interface_parallel" else 0
         children = [
             self.term("statements", part, scope, statements, binds=bound)
             if index == position

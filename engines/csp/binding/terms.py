@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from engines.core import Source, Span
-from engines.csp.evaluation.builtins import COMPRESSIONS
+from engines.csp.evaluation.builtins import COMPRESSIONS, REPEATERS, Builtin
 from engines.csp.evaluation.patterns import Environment, Pattern, Variable
 from engines.csp.evaluation.values import Value
 from engines.csp.syntax.tree import Node
@@ -180,9 +180,8 @@ def called(term: Term) -> Definition | None:
 
 
 def is_process_operator(term: Term) -> bool:
-    if term.kind == "application" and term.children[0].kind == "constant":
-        name = term.children[0].node.text
-        return name in ("RUN", "CHAOS") or name in COMPRESSIONS
+    if term.kind == "application" and isinstance(function := term.children[0].meaning, Builtin):
+        return function.name in REPEATERS or function.name in COMPRESSIONS
     return term.kind in PROCESS_OPERANDS
 
 

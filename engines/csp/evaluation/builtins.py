@@ -22,10 +22,12 @@ from engines.csp.evaluation.values import (
     Supply,
     Tuple,
     Value,
+    bounded_sequence,
     from_atoms,
     truth,
 )
 
+REPEATERS = ("RUN", "CHAOS")
 CHASES = frozenset({"chase", "chase_nocache"})
 COMPRESSIONS = CHASES | frozenset(
     {"normal", "normalise", "normalize", "lazynorm", "sbisim", "wbisim", "dbisim", "diamond"}
@@ -34,7 +36,7 @@ COMPRESSIONS = CHASES | frozenset(
 TIMED = frozenset({"WAIT", "TSTOP", "TSKIP", "timed_priority"})
 # A file that names one of these loads; using it is the error.
 UNSUPPORTED = frozenset(
-    {"prioritise", "prioritise_nocache", "prioritisepo", "deter", "mtransclose"}
+    {"prioritise", "prioritise_nocache", "prioritisepo", "deter"}
     | {"failure_watchdog", "trace_watchdog"}
 )
 
@@ -64,7 +66,7 @@ def _concat(sequences: Value) -> Sequence:
 
     if isinstance(sequences, Stream) or any(isinstance(s, Stream) for s in a_sequence(sequences)):
         return Stream(Supply(items), sequences.endless or any(s.endless for s in sequences))
-    return Sequence(items())
+    return bounded_sequence(items())
 
 
 def _members(family: Value) -> list[sets.Set]:
@@ -128,8 +130,16 @@ def _image(pairs: list[tuple[Value, Value]]) -> Builtin:
     return Builtin("image", 1, lambda key: frozenset(b for a, b in pairs if a == key))
 
 
-def _only_a_process(_argument: Value) -> Value:
-    raise Fault("RUN and CHAOS must be applied by name")
+def _representatives(pairs: Value, among: Value) -> sets.Set:
+    """Pairs the least of each class that the relation connects with each other member."""
+    from networkx import Graph, connected_components
+
+    wanted = a_set(among)
+    classes = (
+        sets.ordered(frozenset(member for member in members if member in wanted))
+        for members in connected_components(Graph(_relation(pairs)))
+    )
+    return frozenset(Tuple((members[0], other)) for members in classes for other in members[1:])
 
 
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
@@ -167,10 +177,10 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "relational_image": (1, lambda pairs: _image(_relation(pairs))),
     "relational_inverse_image": (1, lambda pairs: _image([(b, a) for a, b in _relation(pairs)])),
     "transpose": (1, lambda pairs: frozenset(Tuple((b, a)) for a, b in _relation(pairs))),
+    "mtransclose": (2, _representatives),
     "show": (1, lambda value: Sequence(show(value))),
     "error": (1, _raise),
-    "RUN": (1, _only_a_process),
-    "CHAOS": (1, _only_a_process),
+    **dict.fromkeys(REPEATERS, (1, a_set)),
     **dict.fromkeys(COMPRESSIONS, (1, lambda process: process)),
 }
 

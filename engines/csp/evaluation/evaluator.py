@@ -12,7 +12,7 @@ from engines.core import Budget, InputError, NotSupported, counted
 from engines.csp.binding.scopes import Bindings
 from engines.csp.binding.terms import Definition, Term, is_process
 from engines.csp.evaluation import operators, sets
-from engines.csp.evaluation.builtins import Builtin
+from engines.csp.evaluation.builtins import REPEATERS, Builtin
 from engines.csp.evaluation.closures import Function, Process
 from engines.csp.evaluation.display import brief
 from engines.csp.evaluation.dotted import Product, Productions
@@ -30,6 +30,7 @@ from engines.csp.evaluation.values import (
     Tuple,
     Undefined,
     Value,
+    bounded_sequence,
 )
 
 Code: TypeAlias = Callable[[Environment], Value]
@@ -80,8 +81,8 @@ class Evaluator:
     def _field_types(self, fields: list[Term]) -> tuple[Value, ...]:
         return tuple([self.value(field, {}, a_type) for field in fields])
 
-    def poll(self) -> None:
-        self._countdown -= 1
+    def poll(self, work: int = 1) -> None:
+        self._countdown -= work
         if self._countdown < 0:
             self._countdown = _POLL_EVERY
             self.budget.check()
@@ -268,7 +269,10 @@ class Evaluator:
 
         def run(environment: Environment) -> Value:
             try:
-                return self.apply(function(environment), self.arguments(term, environment))
+                callee = function(environment)
+                if type(callee) is Builtin and callee.name in REPEATERS:
+                    return Process(term, environment)
+                return self.apply(callee, self.arguments(term, environment))
             except Fault as fault:
                 raise located(term, fault) from None
 
@@ -398,7 +402,7 @@ class Evaluator:
             try:
                 if unbounded:
                     raise _NeedsLaziness(True)
-                return Sequence(spread(values(_finite_sequence)))
+                return bounded_sequence(spread(values(_finite_sequence)))
             except _NeedsLaziness as need:
                 return Stream(Supply(lambda: spread(values(a_sequence))), need.endless)
 
@@ -449,8 +453,6 @@ def _range_set(ranges: list[tuple[int, float]]) -> sets.Set:
 
 def _spread_ranges(ranges: Iterable[tuple[int, float]]) -> Iterator[Value]:
     for low, high in ranges:
-        if MAX_ELEMENTS <= high - low < math.inf:
-            raise Fault(f"this sequence is longer than {MAX_ELEMENTS:,}")
         yield from count(low) if high == math.inf else range(low, int(high) + 1)
 
 

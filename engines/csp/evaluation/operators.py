@@ -11,6 +11,7 @@ from engines.csp.evaluation.display import brief
 from engines.csp.evaluation.dotted import as_type, read_field
 from engines.csp.evaluation.values import (
     FALSE,
+    MAX_ELEMENTS,
     TRUE,
     Dotted,
     Fault,
@@ -84,6 +85,8 @@ def dot(*values: Value) -> Dotted:
     atoms: Dotted = ()
     for value in values:
         atoms += value if type(value) is tuple else (value,)
+    if len(atoms) > MAX_ELEMENTS:
+        raise Fault(f"this has more than {MAX_ELEMENTS:,} fields")
     if type(atoms[0]) is Symbol and read_field(atoms, 0) is None:
         raise outside_type(atoms)
     return atoms

@@ -123,7 +123,10 @@ class SequencePattern(_Inspecting):
 
 @dataclass(eq=False, slots=True)
 class DottedPattern(_Inspecting):
-    """A constant takes one atom, the last part all the rest, and any other part one field."""
+    """A constant takes one atom, the last part all the rest, and any other part one field.
+
+    In a value that is a single field, such as an event, the first part takes only its head.
+    """
 
     parts: tuple[Pattern, ...]
 
@@ -132,7 +135,9 @@ class DottedPattern(_Inspecting):
         for part in self.parts[:-1]:
             end = position + 1 if type(part) is Constant else read_field(atoms, position)
             if type(end) is not int or end >= len(atoms):
-                return False
+                if position or len(atoms) == 1:
+                    return False
+                end = 1
             if not part.match(from_atoms(atoms[position:end]), bound):
                 return False
             position = end

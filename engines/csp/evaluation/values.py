@@ -126,6 +126,13 @@ class Sequence:
         return self._items == other._items
 
 
+def bounded_sequence(items: Iterable[Value]) -> Sequence:
+    sequence = Sequence(islice(items, MAX_ELEMENTS + 1))
+    if len(sequence.items) > MAX_ELEMENTS:
+        raise Fault(f"this sequence is longer than {MAX_ELEMENTS:,}")
+    return sequence
+
+
 class Supply:
     """The items of a stream so far, and the way to make more."""
 

@@ -68,7 +68,7 @@ class Semantics:
     def menu(self, state: State) -> Menu:
         menu = self.menus.get(state)
         if menu is None:
-            self.evaluator.poll()
+            self.evaluator.poll(state.width)
             menu = state.menu(self)
             self._remembered_moves += len(menu.fixed) + 1
             if self._remembered_moves > _REMEMBERED_MOVES:

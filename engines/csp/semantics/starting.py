@@ -7,14 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from engines.core import InputError
 from engines.csp.binding.checks import unguarded
 from engines.csp.binding.terms import Term
 from engines.csp.evaluation import sets
-from engines.csp.evaluation.builtins import Builtin
+from engines.csp.evaluation.builtins import REPEATERS, Builtin
 from engines.csp.evaluation.closures import Function, Process
 from engines.csp.evaluation.display import brief
 from engines.csp.evaluation.evaluator import defined_arguments, located, split_statements
@@ -169,8 +168,8 @@ class Starter:
         return self._call(term, call)
 
     def _builtin(self, term: Term, function: Builtin, arguments: tuple[Value, ...]) -> Started:
-        if function.name in ("RUN", "CHAOS"):
-            alphabet = self._semantics.checked_alphabet(arguments[0])
+        if function.name in REPEATERS:
+            alphabet = self._semantics.checked_alphabet(function.compute(*arguments))
             state = self._semantics.make(states.Repeat, term, alphabet, function.name == "CHAOS")
             return Started(state, Plan(term, detail=function))
         return self._passed(term, a_process(function.compute(*arguments)))
@@ -327,22 +326,29 @@ class Starter:
 
     _start_replicated_alphabetised_parallel = _start_alphabetised_parallel
 
-    def _start_linked_parallel(self, term: Term, environment: Environment) -> Started:
+    def _linked(self, term: Term, links: Pairs, *sides: State) -> State:
         semantics = self._semantics
-        links = self._pairs(term.children[1 if term.kind == "linked_parallel" else 0], environment)
         linked = semantics.alphabet(frozenset([(LINK,)]))
-        relations = [
-            semantics.relation(tuple((link[side], (LINK, n)) for n, link in enumerate(links)))
-            for side in (0, 1)
-        ]
+        ends = []
+        for side, state in enumerate(sides):
+            pairs = tuple((link[side], (LINK, number)) for number, link in enumerate(links))
+            ends.append(semantics.renaming(state, semantics.relation(pairs), term))
+        return semantics.hiding(self._parallel(ends, term, linked), linked)
 
-        def join(*sides: State) -> State:
-            ends = [semantics.renaming(s, r, term) for s, r in zip(sides, relations, strict=True)]
-            return semantics.hiding(self._parallel(ends, term, linked), linked)
+    def _start_linked_parallel(self, term: Term, environment: Environment) -> Started:
+        links, sides = self._pairs(term.children[1], environment), self._sides(term, environment)
+        return self._joined(term, sides, lambda both: self._linked(term, links, *both))
 
-        operands = self._operands(term, environment)
-        if not operands:
+    def _start_replicated_linked_parallel(self, term: Term, environment: Environment) -> Started:
+        """Each process is joined, by its own links, to the chain of all that follow it."""
+        instances = self._instances(term, environment)
+        if not instances:
             raise Fault("a linked parallel needs at least one process, but this sequence is empty")
-        return self._joined(term, operands, lambda parts: reduce(join, parts))
 
-    _start_replicated_linked_parallel = _start_linked_parallel
+        def chain(parts: list[State]) -> State:
+            rest = parts.pop()
+            for part, instance in reversed(list(zip(parts, instances, strict=False))):
+                rest = self._linked(term, self._pairs(term.children[0], instance), part, rest)
+            return rest
+
+        return self._joined(term, self._operands(term, environment), chain)

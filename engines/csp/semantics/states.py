@@ -11,6 +11,7 @@ from engines.csp.binding.terms import Term
 from engines.csp.evaluation import sets
 from engines.csp.evaluation.closures import Process
 from engines.csp.evaluation.dotted import read_field
+from engines.csp.evaluation.values import MAX_ELEMENTS, Fault
 from engines.csp.semantics.alphabets import TAU, TICK, Alphabet
 from engines.csp.semantics.moves import Menu, Move, Offer
 
@@ -26,6 +27,8 @@ class State:
 
     def __post_init__(self) -> None:
         self.width = sum([operand.width for operand in self.operands]) or 1
+        if self.width > MAX_ELEMENTS:
+            raise Fault(f"this process has more than {MAX_ELEMENTS:,} branches at once")
 
     @property
     def operands(self) -> tuple[State, ...]:

@@ -96,7 +96,9 @@ class _Layout:
         while (index := index + 1) < len(self._words):
             word = self._words[index]
             continued = depth > 0 or {previous, word.kind} & _TYPE_CONNECTIVES
-            if (word.opens_line or word.kind == previous == "NAME") and not continued:
+            constraint = self._kind(index + 1) == "=>"  # The `a` of `Eq a => ...`.
+            second_name = word.kind == previous == "NAME" and not constraint
+            if (word.opens_line or second_name) and not continued:
                 break
             depth += (word.kind in _OPENERS) - (word.kind in _CLOSERS)
             previous = word.kind
@@ -107,6 +109,8 @@ class _Layout:
         kind, start, end, _ = word
         if kind == "not" and self._previous == "assert" and self._about_processes(index):
             return [word._replace(kind="ASSERT_NOT")]
+        if kind == "<" and self._previous == "PROPERTY":  # `:[has trace] <a>` needs no colon.
+            return [Word(":", start, start, False), word._replace(kind="OPEN_SEQUENCE")]
         if kind == "<" and not self._after_operand:
             return [word._replace(kind="OPEN_SEQUENCE")]
         if kind == "<-" and not self._after_operand:
@@ -121,12 +125,24 @@ class _Layout:
         return [word]
 
     def _compares(self, index: int) -> bool:
-        """Inside `<...>`, a `>` compares only if an operand follows it."""
+        """Inside `<...>`, a `>` compares only if an operand follows it, and later a `>`."""
         if not self._after_operand or self._kind(index + 1) not in _OPERAND_STARTS:
             return False
         following = index + 1
         declares = self._heads_definition(following) or self._kind(following + 1) in ("::", ",")
-        return not (declares and self._words[following].opens_line)
+        return not (declares and self._words[following].opens_line) and self._may_close(following)
+
+    def _may_close(self, first: int) -> bool:
+        """Whether a `>` comes before the enclosing bracket or the declaration ends."""
+        depth = 0
+        for index in range(first, first + _LONGEST_HEAD):
+            kind = self._kind(index)
+            depth += (kind in _OPENERS) + (kind == "[[") - (kind in _CLOSERS)
+            if depth < 0 or not kind or kind in DECLARATION_KEYWORDS:
+                return False
+            if depth == 0 and kind in (">", ">=", "="):
+                return kind != "="
+        return True
 
     def _about_processes(self, first: int) -> bool:
         for index in range(first, len(self._words)):

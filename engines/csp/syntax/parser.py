@@ -14,6 +14,11 @@ from engines.csp.syntax.tree import MAX_NESTING, Node
 Start = Literal["file", "expressions", "lone_assertion"]
 
 _BRACKETS = {"(": ")", "{": "}", "{|": "|}", "OPEN_SEQUENCE": "CLOSE_SEQUENCE", "let": "within"}
+_INFIX_PROCESS_OPERATORS = frozenset(
+    {"interleaving", "interface_parallel", "alphabetised_parallel", "linked_parallel", "exception"}
+    | {"internal_choice", "external_choice", "interrupt", "sliding_choice"}
+    | {"sequential_composition"}
+)
 
 
 class _Spliced(NamedTuple):
@@ -28,6 +33,8 @@ class _Builder:
             return _Spliced(parts)
         if rule == "prefix":  # As a rule of its own, this would not be LALR.
             parts = [self.__default__("communication", parts[:-2], None), *parts[-2:]]
+        if rule in ("hide", "project") and _is_bare_infix(parts[-1]):
+            return self._hidden_first(rule, parts)
         children = tuple(part for part in parts if type(part) is Node)
         tokens = [part for part in parts if type(part) is not Node]
         edges = [_edges(part) for part in parts if type(part) is not Node or part.end]
@@ -40,6 +47,24 @@ class _Builder:
         if rule == "prefix":  # A chain of prefixes is a list, however long: not nesting.
             depth = max(children[0].depth + 1, children[1].depth)
         return Node(str(rule), children, start, end, mark, str(tokens[0]) if tokens else "", depth)
+
+    def _hidden_first(self, rule: str, parts: list[Any]) -> Node:
+        """`P \\ A ||| Q` is `(P \\ A) ||| Q`, although `Q ||| P \\ A` hides in both."""
+        spine: list[Node] = [parts[-1]]
+        while _is_bare_infix(spine[-1]):
+            spine.append(spine[-1].children[0])
+        left = self.__default__(rule, [*parts[:-1], spine.pop()], None)
+        assert isinstance(left, Node)
+        for operator in reversed(spine):
+            operator.children = (left, *operator.children[1:])
+            operator.start, operator.depth = left.start, max(operator.depth, left.depth + 1)
+            left = operator
+        return left
+
+
+def _is_bare_infix(node: Node) -> bool:
+    """Whether it joins two processes, with no brackets around it."""
+    return node.kind in _INFIX_PROCESS_OPERATORS and node.start == node.children[0].start
 
 
 def _edges(part: Any) -> tuple[int, int]:

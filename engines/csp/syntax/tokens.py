@@ -19,7 +19,7 @@ _WORD = re.compile(
     r"""
       (?P<blank> \s+ | --[^\n]* )
     | (?P<comment> \{- )
-    | (?P<timed> \bTimed\s*\([^\n]*\)\s*\{ )
+    | (?P<timed> \bTimed\s*(?: \([^\n]*\)\s* )?\{ )
     | (?P<synchronising> \[\+ | /\+ )
     | (?P<NAME> [^\W\d]\w*'*(?: (?:::)? [^\W\d]\w*'* )* )
     | (?P<NUMBER> [0-9]+ )
@@ -34,6 +34,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _COMMENT_EDGE = re.compile(r"\{-|-\}")
+_USED_AS_NAME = re.compile(r"\s*(?:->|[.!?$,:=)}|\]])")
 _UNSUPPORTED = {"timed": "Timed CSP", "synchronising": "synchronising choice and interrupt"}
 
 
@@ -63,6 +64,8 @@ def split_words(source: Source) -> list[Word]:
         else:
             if kind == "sign" or match[0] in KEYWORDS:
                 kind = match[0]
+            if kind == "print" and (not opens_line or _USED_AS_NAME.match(text, end)):
+                kind = "NAME"  # FDR lets a channel be called so.
             words.append(Word(kind, position, end, opens_line))
             opens_line = False
         position = end

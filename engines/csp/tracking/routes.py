@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
-from engines.core import OutOfBudget, StopReason
+from engines.core import InputError, OutOfBudget, StopReason
 from engines.csp.evaluation.display import show
 from engines.csp.semantics.alphabets import TAU, TICK, Event
 from engines.csp.semantics.machine import Semantics
@@ -19,6 +21,10 @@ Route: TypeAlias = tuple[tuple[str, int], ...]
 
 MAX_SEARCHED_STATES = 1_000_000
 SPECIAL_EVENTS = {"τ": TAU, "✓": TICK}
+
+# A state, and the number of the trace's events that led to it.
+_Place: TypeAlias = tuple[State, int]
+_OLDEST_EVERY = 4
 
 
 def route_of(semantics: Semantics, state: State, path: Iterable[tuple[Event, State]]) -> Route:
@@ -33,37 +39,77 @@ def route_of(semantics: Semantics, state: State, path: Iterable[tuple[Event, Sta
 
 
 class Found(NamedTuple):
-    """The moves that perform the longest start of the trace, which has `matched` events."""
+    """The moves that perform the longest start of the trace, which has `matched` events.
+
+    With an `obstacle`, the rest may be possible: an error or a limit hid some of the states.
+    """
 
     moves: list[Move]
     matched: int
+    obstacle: InputError | OutOfBudget | None
 
 
 def find_path(semantics: Semantics, start: State, trace: Sequence[Event]) -> Found:
-    """Search furthest along the trace first. Taus and `slice` may come anywhere."""
-    Place = tuple[State, int]
-    best: Place = (start, 0)
-    came_from: dict[Place, tuple[Place, Move] | None] = {best: None}
-    pending = [(0, 0, start)]
-    while pending and best[1] < len(trace):
-        behind, _, state = heappop(pending)
-        semantics.evaluator.poll()
-        if len(came_from) > MAX_SEARCHED_STATES:
-            raise OutOfBudget(StopReason.SIZE)
-        for move, progress in _steps(semantics, state, trace[-behind]):
-            place = semantics.target(move), progress - behind
-            if place not in came_from:
-                came_from[place] = (state, -behind), move
-                heappush(pending, (-place[1], len(came_from), place[0]))
-                best = place if place[1] > best[1] else best
+    """Taus and `slice` may come anywhere."""
+    best: _Place = (start, 0)
+    came_from: dict[_Place, tuple[_Place, Move] | None] = {best: None}
+    agenda = _Agenda(best)
+    obstacle: InputError | OutOfBudget | None = None
+    while agenda.waiting and best[1] < len(trace):
+        state, matched = source = agenda.take()
+        try:
+            for move, progress in _steps(semantics, state, trace[matched]):
+                place = semantics.target(move), matched + progress
+                if place not in came_from:
+                    came_from[place] = source, move
+                    agenda.add(place)
+                    best = place if place[1] > best[1] else best
+            semantics.evaluator.poll()
+            if len(came_from) > MAX_SEARCHED_STATES:
+                raise OutOfBudget(StopReason.SIZE)
+        except InputError as problem:  # Another branch may have the trace.
+            obstacle = obstacle or problem
+        except OutOfBudget as stop:
+            obstacle = stop
+            break
     moves, place = [], best
     while step := came_from[place]:
         place, move = step
         moves.append(move)
-    return Found(moves[::-1], best[1])
+    return Found(moves[::-1], best[1], obstacle if best[1] < len(trace) else None)
+
+
+class _Agenda:
+    """Takes the place furthest along the trace, which is quick on a long one.
+
+    Now and then it takes the oldest instead, so that endless taus cannot starve the others.
+    """
+
+    def __init__(self, start: _Place) -> None:
+        self.waiting: OrderedDict[_Place, None] = OrderedDict()
+        self._furthest: list[tuple[int, int, _Place]] = []
+        self._serials, self._turns = count(), count(1)
+        self.add(start)
+
+    def add(self, place: _Place) -> None:
+        self.waiting[place] = None
+        heappush(self._furthest, (-place[1], next(self._serials), place))
+
+    def take(self) -> _Place:
+        if next(self._turns) % _OLDEST_EVERY == 0:
+            return self.waiting.popitem(last=False)[0]
+        while (place := heappop(self._furthest)[2]) not in self.waiting:
+            pass
+        del self.waiting[place]
+        return place
 
 
 def _steps(semantics: Semantics, state: State, wanted: Event) -> Iterator[tuple[Move, int]]:
-    yield from ((move, 1) for move in semantics.moves(state, wanted))
-    yield from ((move, 0) for move in semantics.moves(state, TAU))
-    yield from ((move, 0) for move in semantics.menu(state).fixed if is_marker(move.event))
+    """A hidden input comes last, since it may have too many values to list."""
+    menu = semantics.menu(state)
+    yield from ((move, 1) for move in menu.accept(wanted))
+    yield from ((move, 0) for move in menu.by_event.get(TAU, ()))
+    yield from ((move, 0) for move in menu.fixed if is_marker(move.event))
+    for offer in menu.open:
+        if offer.silent:
+            yield from ((move, 0) for move in offer.all_moves(semantics.evaluator.poll))

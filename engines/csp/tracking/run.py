@@ -13,6 +13,7 @@ from typing import Literal
 from engines.core import Budget, Diagnostic, InputError, OutOfBudget, counted
 from engines.csp.binding.terms import Term
 from engines.csp.evaluation.display import show
+from engines.csp.evaluation.values import Sequence, Value
 from engines.csp.semantics.alphabets import Event, check_event
 from engines.csp.semantics.machine import Semantics, faults_located
 from engines.csp.semantics.moves import Move, Offer, TooManyEvents
@@ -62,6 +63,11 @@ class _Status:
     reason: str = ""
     limited: bool = False
     diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def _written_events(value: Value) -> list[Event]:
+    """One event, or a sequence of them, which is how a counterexample is printed."""
+    return [check_event(item) for item in (value.items if isinstance(value, Sequence) else [value])]
 
 
 class Run:
@@ -242,16 +248,19 @@ class Run:
 
     def _events(self, text: str, budget: Budget | None) -> list[Event]:
         terms = self.specification.expressions(text, "<trace>")
+        value = self.specification.evaluator.value
         with self._exploring(budget):
-            return [self.specification.evaluator.value(term, {}, check_event) for term in terms]
+            return [event for term in terms for event in value(term, {}, _written_events)]
 
     def follow(self, trace: str, budget: Budget | None = None) -> None:
         """Go on with exactly these visible events, such as "a, c.1", or as many as possible."""
         events = self._events(trace, budget)
         with self._working(budget):
-            moves, matched = find_path(self._semantics, self._begin().state, events)
+            moves, matched, obstacle = find_path(self._semantics, self._begin().state, events)
             for move in moves:
                 self._timeline.take(move)
+            if obstacle:
+                raise obstacle
             if matched < len(events):
                 where = f"after {counted(matched, 'event')}" if matched else "at the start"
                 self._status = _Status(
