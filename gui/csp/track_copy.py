@@ -30,8 +30,7 @@ class TrackCopy:
         self.kinds, self.labels = Column(), Column()
         self.texts: list[str] = []
         self.spans: list[Span] = []
-        # In characters: of events and calls, and of all nodes.
-        self.longest_name = self.longest_label = 0
+        self.longest_labels = dict.fromkeys([NodeKind.EVENT, NodeKind.CALL, NodeKind.OPERATOR], 0)
 
     @property
     def size(self) -> int:
@@ -54,12 +53,9 @@ class TrackCopy:
         marks = self.marks.values[start:]
         self.kinds.write(start, self.columns["mark_kinds"].values[marks])
         self.labels.write(start, self.columns["mark_labels"].values[marks])
-        labels = self.labels.values[start:]
-        named = np.isin(self.kinds.values[start:], [NodeKind.EVENT, NodeKind.CALL])
-        self.longest_name = max(self.longest_name, self._longest(labels[named]))
-        self.longest_label = max(
-            self.longest_label, self.longest_name, self._longest(labels[~named])
-        )
+        labels, kinds = self.labels.values[start:], self.kinds.values[start:]
+        for kind, longest in self.longest_labels.items():
+            self.longest_labels[kind] = max(longest, self._longest(labels[kinds == kind]))
         return replaced
 
     def label_of(self, node: int) -> str:

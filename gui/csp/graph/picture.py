@@ -36,7 +36,8 @@ def rows_to_draw(scene: Scene, middle: int, as_pixels: bool) -> range:
 
 
 def track_picture(shown: Scene, rows: range) -> Picture:
-    stretch = shown.roomy_stretch if shown.arrangement.lane_count <= _MOST_ROOMY_LANES else 1.0
+    few_lanes = shown.arrangement.lane_count <= _MOST_ROOMY_LANES
+    stretch = shown.roomy_stretch if few_lanes else shown.comfortable_stretch
     scene = replace(shown, stretch=stretch, top=0.0, selected=None, marked=shown.marked[:0])
     total = scene.arrangement.row_count
     part = "" if len(rows) == total else f", rows {rows.start + 1:,} to {rows.stop:,} of {total:,}"

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
+from engines.csp import NodeKind
 from gui.csp.column import Flags, Integers
 from gui.csp.graph.arrangement import Arrangement
 from gui.csp.graph.shapes import node_box, width_for
@@ -46,13 +47,20 @@ class Scene:
 
     @property
     def natural_lane_width(self) -> float:
-        return _lane_width(min(self.track.longest_name, _USUAL_CHARACTERS))
+        """Wide enough for the events. Longer labels are cut short unless the lanes stretch."""
+        return _lane_width(min(self.track.longest_labels[NodeKind.EVENT], _USUAL_CHARACTERS))
+
+    @property
+    def comfortable_stretch(self) -> float:
+        """The stretch at which calls fit too."""
+        characters = min(self.track.longest_labels[NodeKind.CALL], _USUAL_CHARACTERS)
+        return max(1.0, _lane_width(characters) / self.natural_lane_width)
 
     @property
     def roomy_stretch(self) -> float:
         """The stretch at which long operators fit too."""
-        widest = _lane_width(min(self.track.longest_label, _MOST_CHARACTERS))
-        return widest / self.natural_lane_width
+        characters = min(max(self.track.longest_labels.values()), _MOST_CHARACTERS)
+        return _lane_width(characters) / self.natural_lane_width
 
     @property
     def lane_width(self) -> float:

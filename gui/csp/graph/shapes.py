@@ -82,7 +82,9 @@ def paint_node(
     painter.setPen(colours.surface if solid else colours.tint(colours.text, 0.38 if faded else 1))
     painter.setFont(node_font(bold=kind == NodeKind.EVENT))
     room = box.width() - 2 * _PADDING
-    shown = _metrics().elidedText(label[:_LONGEST_LABEL], Qt.TextElideMode.ElideRight, room)
+    # The arguments at its end tell one call from another.
+    cut = Qt.TextElideMode.ElideMiddle if kind == NodeKind.CALL else Qt.TextElideMode.ElideRight
+    shown = _metrics().elidedText(label[:_LONGEST_LABEL], cut, room)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, shown)
 
 

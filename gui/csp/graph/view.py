@@ -191,14 +191,17 @@ class TrackView(Canvas):
     def _apply_zoom(self, zoom: float) -> None:
         self.zoom = min(zoom, LARGEST_ZOOM)
         wanted = max(_SMALLEST_READABLE / self.zoom, self.scene.roomy_stretch)
-        self.scene.stretch = max(1.0, min(wanted, self._width_zoom() / self.zoom))
+        scrolling = self._zoomed_by_user and self.zoom > max(self._width_zoom(), _SMALLEST_READABLE)
+        least = self.scene.comfortable_stretch if scrolling else 1.0
+        self.scene.stretch = max(least, min(wanted, self._width_zoom() / self.zoom))
         self.scene.top = (HEADING_HEIGHT + 2) / self.zoom
         self.set_drawing_size(self.scene.size)
 
     def _readable_zoom(self) -> float:
         """All of a short track. Of a long one, all lanes if they can still be read."""
         whole = self._whole_zoom()
-        wanted = whole if whole >= _SMALLEST_READABLE else self._width_zoom()
+        wanted = whole if whole >= _SMALLEST_READABLE else 1.0
+        wanted = min(wanted, self._width_zoom() / self.scene.comfortable_stretch)
         return min(1.0, max(wanted, _SMALLEST_READABLE))
 
     def _whole_zoom(self) -> float:

@@ -7,10 +7,16 @@ from PySide6.QtWidgets import QHeaderView, QInputDialog, QLineEdit, QVBoxLayout,
 
 from gui.csp import wording
 from gui.csp.messages import MOST_LISTED, Move, Stand
+from gui.theme import theme
 from gui.widgets.controls import button, label, row
 from gui.widgets.tables import Cell, RowTable
 
 _MOST_PROCESSES = 100
+
+
+class _Paragraphs(RowTable):
+    def sizeHintForRow(self, row: int) -> int:
+        return super().sizeHintForRow(row) + theme().pixels(8)
 
 
 class StepPane(QWidget):
@@ -35,9 +41,10 @@ class StepPane(QWidget):
         self.options.row_chosen.connect(self._preview)
         self.options.clicked.connect(self._on_click)
         self.options.row_activated.connect(self._take)
-        self.processes = RowTable("Where each process stands", ["Process"])
+        self.processes = _Paragraphs("Where each process stands", ["Process"])
         self.processes.horizontalHeader().hide()
         self.processes.setWordWrap(True)
+        self.processes.setAlternatingRowColors(True)
         self.processes.setVerticalScrollMode(RowTable.ScrollMode.ScrollPerPixel)
         self.processes.verticalHeader().setSectionResizeMode(
             QHeaderView.ResizeMode.ResizeToContents
