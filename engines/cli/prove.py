@@ -7,7 +7,7 @@ from textwrap import indent
 
 from engines import lustre
 from engines.cli.commands import Context, Exit, Report, at_least
-from engines.core import counted, read_source, warning, write_file
+from engines.core import OutOfBudget, Source, Span, counted, read_source, warning, write_file
 from engines.lustre import Engine, OpenQuestion, Proof, PropertyResult, Verdict
 
 DEFAULT_SECONDS = 60
@@ -38,7 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, context: Context) -> Report:
     budget = context.budget(DEFAULT_SECONDS)
-    model = lustre.load(read_source(arguments.file), arguments.node, budget)
+    source = read_source(arguments.file)
+    try:
+        model = lustre.load(source, arguments.node, budget)
+    except OutOfBudget as stop:
+        note = warning(arguments.file, f"not read to the end, because {stop.reason.phrase}")
+        return Report(Exit.UNDECIDED, "", {"verdict": Verdict.UNKNOWN, "properties": []}, [note])
     options = lustre.ProofOptions(
         Engine(arguments.engine), arguments.cores, arguments.seed, arguments.explain
     )
@@ -49,25 +54,29 @@ def run(arguments: argparse.Namespace, context: Context) -> Report:
         write_file(arguments.certificate, lustre.certificate_text(results))
     elif arguments.certificate:
         diagnostics.append(warning(arguments.certificate, "not written, since nothing was proved"))
-    text = "\n".join(_text(result, arguments.explain) for result in results)
+    text = "\n".join(_text(result, source, arguments.explain) for result in results)
     data = {"verdict": report.verdict, "properties": [_json(result) for result in results]}
     return Report(EXITS[report.verdict], text, data, diagnostics)
 
 
-def _text(result: PropertyResult, explain: bool) -> str:
+def _place(span: Span, source: Source) -> str:
+    return f"line {span.line}" if span.file == source.name else f"line {span.line} of {span.file}"
+
+
+def _text(result: PropertyResult, source: Source, explain: bool) -> str:
     details: list[str] = []
     if result.proof:
         details += [f"invariant {each.text}" for each in result.proof.invariants]
-        details += _explanation(result, result.proof) if explain else []
+        details += _explanation(result, result.proof, source) if explain else []
     if result.counterexample:
-        details.append(result.counterexample.trace.text())
+        details.append(result.counterexample.trace.text(calls=result.claim.instance > 0))
     if result.open_question:
         details += _doubts(result.open_question)
-    headline = f"{result.name} (line {result.span.line}): {result.verdict}. {result.summary}"
+    headline = f"{result.name} ({_place(result.span, source)}): {result.verdict}. {result.summary}"
     return "\n".join([headline, *(indent(each.rstrip("\n"), "  ") for each in details)])
 
 
-def _explanation(result: PropertyResult, proof: Proof) -> list[str]:
+def _explanation(result: PropertyResult, proof: Proof, source: Source) -> list[str]:
     lines = [
         f"{stage.engine.label}, pool {stage.pool}, {stage.label}: {stage.left:,}"
         for stage in result.stages
@@ -75,7 +84,8 @@ def _explanation(result: PropertyResult, proof: Proof) -> list[str]:
     lines.append(f"induction over {counted(proof.depth, 'step')}")
     lines += [f"{check.kind}: {'yes' if check.passed else 'no'}" for check in proof.checks]
     lines += [
-        f"needs line {span.line}: {span.text.splitlines()[0]}" for span in proof.equations or ()
+        f"needs {_place(span, source)}: {span.text.splitlines()[0]}"
+        for span in proof.equations or ()
     ]
     return lines
 
@@ -96,6 +106,7 @@ def _json(result: PropertyResult) -> dict[str, object]:
         "name": result.name,
         "node": result.node,
         "kind": result.claim.kind,
+        "file": result.span.file,
         "line": result.span.line,
         "verdict": result.verdict,
         "engine": result.engine,

@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace, context: Context) -> Report:
     for path in arguments.out:
         write_file(path, writers[Path(path).suffix.lower()](trace))
     diagnostics += _broken_constraints(trace)
+    diagnostics += _undefined_values(trace)
     if trace.stopped:
         message = f"only {counted(trace.length, 'step')} ran, because {trace.stopped.phrase}"
         diagnostics.append(warning(arguments.file, message))
@@ -79,6 +80,19 @@ def _broken_constraints(trace: lustre.Trace) -> list[Diagnostic]:
         warning(constraint.span, f"this {constraint.kind} does not hold at step {step}")
         for constraint, step in sorted(first_steps.values(), key=lambda pair: pair[1])
     ]
+
+
+def _undefined_values(trace: lustre.Trace) -> list[Diagnostic]:
+    output = lustre.first_undefined_output(trace)
+    if not output:
+        return []
+    causes = (trace.system.variables[name] for name, _ in lustre.undefined_causes(trace, *output))
+    subject = f"'{output.name}' at step {output.step}"
+    notes = (
+        warning(each.span, f"{subject} depends on this {each.role}, which may have any value")
+        for each in causes
+    )
+    return list(dict.fromkeys(notes))
 
 
 def _findings(trace: lustre.Trace) -> list[str]:

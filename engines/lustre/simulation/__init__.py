@@ -1,6 +1,11 @@
 """Runs a system on given inputs, and explains and exports the trace."""
 
-from engines.lustre.simulation.causes import Causes, causes, undefined_causes
+from engines.lustre.simulation.causes import (
+    Causes,
+    causes,
+    first_undefined_output,
+    undefined_causes,
+)
 from engines.lustre.simulation.export import trace_csv, trace_vcd
 from engines.lustre.simulation.inputs import Inputs, input_variables, parse_value, read_inputs
 from engines.lustre.simulation.machine import default_value, evaluate, replay
@@ -16,6 +21,7 @@ __all__ = [
     "causes",
     "default_value",
     "evaluate",
+    "first_undefined_output",
     "input_variables",
     "parse_value",
     "read_inputs",

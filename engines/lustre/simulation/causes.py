@@ -8,7 +8,9 @@ from typing import NamedTuple
 from engines.core import Budget, Span
 from engines.lustre.simulation.machine import evaluate
 from engines.lustre.simulation.trace import Cell, Trace
-from engines.lustre.system import Apply, Call, Expr, Op, Pre, Value, Var
+from engines.lustre.system import Apply, Call, Expr, Op, Pre, Role, Value, Var
+
+_MOST_CELLS_SEARCHED = 20_000
 
 
 class Causes(NamedTuple):
@@ -53,6 +55,19 @@ def undefined_causes(trace: Trace, name: str, step: int) -> tuple[Cell, ...]:
     return causes(trace, name, step).undefined
 
 
+def first_undefined_output(trace: Trace) -> Cell | None:
+    """The earliest output of the main node that rests on an undefined value, early in a run."""
+    variables = trace.system.variables.values()
+    if not any(each.role.undefined for each in variables):
+        return None
+    steps = min(trace.length, 1 + _MOST_CELLS_SEARCHED // len(variables))
+    explainer = _Explainer(trace, Budget())
+    explainer.avoid_undefined(steps - 1)
+    outputs = [each.name for each in variables if each.role is Role.OUTPUT and not each.instance]
+    cells = (Cell(name, step) for step in range(steps) for name in outputs)
+    return next((cell for cell in cells if explainer.is_tainted([cell])), None)
+
+
 class _StepValues(Mapping[str, Value]):
     def __init__(self, trace: Trace, step: int) -> None:
         self._trace = trace
@@ -81,7 +96,7 @@ class _Explainer:
         for step in range(last_step + 1):
             self._tainted.update(Cell(name, step) for name in undefined)
             for cell in (Cell(equation.name, step) for equation in self._system.equations):
-                if self._is_tainted(self._reads(cell)):
+                if self.is_tainted(self._reads(cell)):
                     self._tainted.add(cell)
 
     def reached(self, start: Cell, through_declared: bool) -> set[Cell]:
@@ -113,7 +128,7 @@ class _Explainer:
                 operands = operands[0], operands[1 if self._value(operands[0], step) else 2]
             elif deciding := self._deciding(expr, step):
                 options = [self._needed(operand, step) for operand in deciding]
-                return min(options, key=self._is_tainted)
+                return min(options, key=self.is_tainted)
         return [cell for operand in operands for cell in self._needed(operand, step)]
 
     def _deciding(self, expr: Apply, step: int) -> list[Expr]:
@@ -127,7 +142,7 @@ class _Explainer:
         pairs = zip(expr.args, settling, strict=True)
         return [operand for operand, value in pairs if self._value(operand, step) == value]
 
-    def _is_tainted(self, cells: list[Cell]) -> bool:
+    def is_tainted(self, cells: list[Cell]) -> bool:
         return not self._tainted.isdisjoint(cells)
 
     def _value(self, expr: Expr, step: int) -> Value:

@@ -77,9 +77,6 @@ class Trace:
     def value(self, name: str, step: int) -> Value:
         return self.rows[step][self._positions[name]]
 
-    def values_at(self, step: int) -> dict[str, Value]:
-        return dict(zip(self.system.variables, self.rows[step], strict=True))
-
     def is_running(self, instance: int, step: int) -> bool:
         clock = self.system.instances[instance].clock
         return clock is None or bool(self.value(clock, step))

@@ -81,3 +81,18 @@ def test_ctrl_c_inside_z3_prints_what_is_known(saved, engine):
     assert child.returncode == 3
     assert [each["verdict"] for each in report["properties"]] == ["valid", "unknown"]
     assert report["properties"][1]["unknown"]["reason"] == "cancelled"
+
+
+def test_a_property_of_an_included_node_is_shown_with_its_file_and_streams(cli, saved, tmp_path):
+    library = tmp_path / "library.lus"
+    library.write_text("node f(a: int) returns ();\nlet check a > 0; tel", encoding="utf-8")
+    program = saved('include "library.lus" node top() returns (); let () = f(0); tel')
+    headline, _, row = cli("prove", program).out.splitlines()
+    assert f"(line 2 of {library}): falsified" in headline
+    assert row.split() == ["f.a", "0"]
+    assert cli("prove", program, "--json").json["properties"][0]["file"] == str(library)
+
+
+def test_the_verdict_is_unknown_if_time_runs_out_while_reading(cli, saved):
+    run = cli("prove", saved(CAR), "--timeout", "0.000001", "--json")
+    assert (run.code, run.json["verdict"], run.json["properties"]) == (3, "unknown", [])

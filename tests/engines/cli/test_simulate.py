@@ -73,3 +73,18 @@ def test_no_heavy_library_is_loaded(model):
     )
     command = [sys.executable, "-c", script, model]
     assert subprocess.run(command, cwd=PROJECT, capture_output=True, timeout=120).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("expression", "warnings"),
+    [
+        ("0 -> pre n", []),
+        ("0 -> pre pre n", ["'y' at step 1 depends on this uninitialised pre"]),
+        ("6 div (n - 2)", ["'y' at step 2 depends on this division by zero"]),
+    ],
+)
+def test_an_output_that_is_undefined_gets_a_warning(cli, model, expression, warnings):
+    model.write_text(f"""node top() returns (y: int); var n, unused: int;
+        let n = 0 -> pre n + 1; unused = pre n; y = {expression}; tel""")
+    found = cli("simulate", model, "--json").json["diagnostics"]
+    assert [each["message"].split(",")[0] for each in found] == warnings
