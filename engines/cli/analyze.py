@@ -6,6 +6,7 @@ import argparse
 
 from engines.cli.commands import Context, Exit, Report, at_least, usage_error
 from engines.cli.interaction_files import load_model_files, split_configuration
+from engines.cli.raw_logs import read_raw_log
 from engines.core import (
     MAX_LOG_BYTES,
     Budget,
@@ -28,7 +29,6 @@ from engines.interactions import (
     Search,
     Verdict,
     analyse,
-    import_log,
     load_mapping,
     load_trace,
     role_of_name,
@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace, context: Context) -> Report:
 def _trace(file: str, mapping: str | None, model: Model, budget: Budget) -> MultiTrace:
     source = read_source(file, MAX_LOG_BYTES)
     if mapping is not None:
-        return import_log(source, load_mapping(read_source(mapping)), model.signature, budget)
+        return read_raw_log(source, load_mapping(read_source(mapping)), model, budget)
     try:
         return load_trace(source, model.signature, budget)
     except InputError as problem:

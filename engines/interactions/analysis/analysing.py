@@ -150,6 +150,8 @@ def _failure_sentence(failure: Failure, trace: MultiTrace, kind: Kind | None) ->
         return "Every event is explained, but then the model is deadlocked and cannot end."
     log = f" of the log [{failure.log}]" if len(trace.logs) > 1 else ""
     reason = f"the model expects {expected}" if expected else "the model allows nothing more here"
+    if failure.elsewhere:
+        reason = f"the model first expects {_named(failure.elsewhere, len(failure.elsewhere))}"
     if failure.causes:
         reason = failure.causes[0].message
     return f"Event {failure.position:,}{log}, {failure.event}, is not possible: {reason}."

@@ -33,6 +33,7 @@ from engines.interactions.syntax.tree import (
     Fresh,
     Interaction,
     Kind,
+    Literal,
     Message,
     Operator,
     nodes_of,
@@ -102,7 +103,7 @@ class Decision:
         return outcome
 
     def _is_sure(self, findings: Findings) -> bool:
-        return findings.complete and not self._machine.solver.gave_up
+        return findings.refuted or (findings.complete and not self._machine.solver.gave_up)
 
     def _start(self, moves: Moves, origin: Visit) -> Visit:
         (term, store, positions), trail = origin
@@ -118,7 +119,8 @@ class Decision:
             return findings
         # With lifelines erased, many ways lead on and any will do, so one is followed at a time.
         sweep(findings, 1 if isinstance(moves, ErasingMoves) else _NARROW)
-        if findings.witness is None and not findings.complete and findings.allowance > 0:
+        is_settled = findings.witness or findings.complete or findings.refuted
+        if not is_settled and findings.allowance > 0:
             # Too much was put off to come back to. Going all abreast needs no such memory.
             findings = Findings(moves, self.tally, suffices, findings.allowance, findings.trunk)
             sweep(findings, _WIDE)
@@ -147,7 +149,7 @@ class Decision:
             return self._search(moves, self._root, suffices, self._limit), None
         first_try = min(self._limit, 4 * self._events + 2000)
         exact = self._search(moves, self._root, suffices, first_try)
-        if exact.witness or exact.complete:
+        if exact.witness or exact.complete or exact.refuted:
             return exact, None
         for feed in moves.feeds:
             moves_alone = Moves(self._machine, [feed], len(self._feeds))
@@ -172,11 +174,13 @@ class Decision:
             return Outcome(None, self._is_sure(exact) and not self._end_unsure, exact)
         if not self._machine.is_tangled:
             erasing = ErasingMoves(self._machine, self._feeds, len(self._feeds))
+            sure = self.tally.furthest, self.tally.trail
             erased = self._search(erasing, exact.trunk, lambda visit: True, self._limit)
             if erased.witness is None:
                 return Outcome(None, self._is_sure(erased), erased)
             if _erasing_is_exact(self._machine, erasing):
                 return Outcome(Coverage.MULTI_PREFIX, True, exact, erased.witness)
+            self.tally.furthest, self.tally.trail = sure
         return self._guess(self._feeds, exact.trunk, Coverage.MULTI_PREFIX)
 
     def _slice(self) -> Outcome:
@@ -244,4 +248,4 @@ def _erasing_is_exact(machine: Machine, moves: ErasingMoves) -> bool:
 
 def _constrains_values(message: Message) -> bool:
     has_clauses = any(end.before or end.after for end in acting_ends(message))
-    return has_clauses or not all(isinstance(argument, Fresh) for argument in message.arguments)
+    return has_clauses or not all(isinstance(part, Fresh | Literal) for part in message.arguments)

@@ -72,7 +72,9 @@ def explain(findings: Findings, trace: MultiTrace) -> tuple[Failure, Visit]:
     alike_first = tuple(sorted(expected, key=lambda one: one.actions != log[position].actions))
     causes = _causes(moves.machine, states, log[position])
     where = feed.index, log.name, position + 1, log.file, log.lines[position]
-    return Failure(*where, log[position], alike_first, count, causes), visit
+    waiting = [state for state in states if not count and state[0].lifelines & feed.lifelines]
+    elsewhere, _ = expectations(moves.machine, waiting)
+    return Failure(*where, log[position], alike_first, count, causes, elsewhere), visit
 
 
 def _guilt(findings: Findings, node: Node, feed: Feed) -> tuple[bool, ...]:

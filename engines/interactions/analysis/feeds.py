@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from engines.interactions.semantics.machine import Machine
 from engines.interactions.semantics.rules import Probe
-from engines.interactions.traces.events import Log
+from engines.interactions.traces.events import Action, Log
 
 
 class Feed:
@@ -22,6 +22,10 @@ class Feed:
 
     def label(self, position: int) -> int:
         return self.labels[self.log.codes[position]]
+
+    def action(self, position: int) -> Action:
+        """The first of the event's actions."""
+        return self.log.labels[self.log.codes[position]][0]
 
     def probe(self, position: int) -> Probe:
         label, arguments = self.labels[self.log.codes[position]], self.log.arguments[position]

@@ -40,7 +40,7 @@ class Moves:
             if not any(label & own == label for own in self._actions)
         ]
         self._joint_actions = -1 if machine.is_tangled else reduce(or_, spanning, 0)
-        self._independence = Independence(machine, self._joint_actions) if machine.fast else None
+        self._independence = Independence(machine, self._joint_actions)
         self._parts: dict[int, list[tuple[Feed, int]]] = {}
         self.is_one_log = len(self.feeds) == 1 and not self._joint_actions
 
@@ -72,21 +72,53 @@ class Moves:
     def has_started(self, feed: Feed, positions: Positions) -> bool:
         return True
 
+    def meets_foreign_event(self, positions: Positions) -> bool:
+        """Whether some log's next event has an action that occurs nowhere in the model."""
+        foreign = ~self.machine.start[0].actions
+        going = (feed for feed in self.feeds if positions[feed.index] < feed.length)
+        return any(feed.label(positions[feed.index]) & foreign for feed in going)
+
     def is_hopeless(self, node: Node, feed: Feed) -> bool:
         """Whether the feed's next event, which is not enabled, never will be."""
         term, store, positions = node
         probe = feed.probe(positions[feed.index])
         if probe.label & ~term.actions:
             return True
-        if self._independence is None or not self.has_started(feed, positions):
+        if not self.has_started(feed, positions):
             return False
         return not self._independence.is_latent((term, store), feed, probe, enabled=False)
 
     def interleavings(self, node: Node) -> tuple[list[Node], bool]:
         """The moves that consume an event, and whether no other move need be tried."""
         term, store, positions = node
-        machine, independence = self.machine, self._independence
-        # The log that is furthest behind goes first, so that few messages stay in flight.
+        machine, is_latent = self.machine, self._independence.is_latent
+        enabled = machine.rules.first_labels(term) if self._joint_actions else None
+        nodes: list[Node] = []
+        blocked = []
+        for _, index, feed in self._in_turn(positions):
+            probe = feed.probe(positions[index])
+            worth_trying = enabled is None or probe.label in enabled
+            if not (worth_trying and (states := machine.successors(term, store, probe))):
+                blocked.append(feed)
+                continue
+            consumed = self._consumed(states, feed, positions)
+            may_force = machine.fast and self.has_started(feed, positions)
+            if may_force and not is_latent(node[:2], feed, probe, True):
+                return consumed, True
+            nodes += consumed
+        if machine.fast and any(self.is_hopeless(node, feed) for feed in blocked):
+            return [], True
+        for label in sorted(enabled or ()):
+            if label.bit_count() > 1:
+                nodes += self._joint_moves(node, label)
+        return nodes, False
+
+    def _in_turn(self, positions: Positions) -> list[tuple[float, int, Feed]]:
+        """The logs that go on, in an order that keeps few messages in flight.
+
+        The one that is furthest behind goes first. Among three or more that is too coarse, so
+        receptions go first, and then the emissions that a reception waits for.
+        """
         waiting = sorted(
             [
                 (positions[feed.index] / feed.length, feed.index, feed)
@@ -94,30 +126,15 @@ class Moves:
                 if positions[feed.index] < feed.length
             ]
         )
-        enabled = machine.rules.first_labels(term) if self._joint_actions else None
-        nodes: list[Node] = []
-        blocked = []
-        for _, index, feed in waiting:
-            probe = feed.probe(positions[index])
-            worth_trying = enabled is None or probe.label in enabled
-            if not (worth_trying and (states := machine.successors(term, store, probe))):
-                blocked.append(feed)
-                continue
-            consumed = self._consumed(states, feed, positions)
-            may_force = independence and self.has_started(feed, positions)
-            if (
-                independence
-                and may_force
-                and not independence.is_latent(node[:2], feed, probe, True)
-            ):
-                return consumed, True
-            nodes += consumed
-        if independence and any(self.is_hopeless(node, feed) for feed in blocked):
-            return [], True
-        for label in sorted(enabled or ()):
-            if label.bit_count() > 1:
-                nodes += self._joint_moves(node, label)
-        return nodes, False
+        if len(waiting) > 2:
+            heads = {index: feed.action(positions[index]) for _, index, feed in waiting}
+            awaited = {head.message for head in heads.values() if head.direction == "?"}
+            ranks = {
+                index: (head.direction == "!") + (head.message not in awaited)
+                for index, head in heads.items()
+            }
+            waiting.sort(key=lambda entry: ranks[entry[1]])
+        return waiting
 
     def _joint_moves(self, node: Node, label: int) -> Iterator[Node]:
         """A synchronous step that is written in several logs, or seen only in part."""

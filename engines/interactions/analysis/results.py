@@ -72,7 +72,8 @@ class Failure:
 
     If the logs end too early, there is no `event`, and `position` is one past the log's end;
     `log_index` is None if what is missing is on a lifeline that has no log.
-    `expected` is cut off when there are many; `expected_count` is the true number.
+    `expected` is cut off when there are many; `expected_count` is the true number. If nothing
+    is expected of this log, `elsewhere` is what the other lifelines could do.
     """
 
     log_index: int | None
@@ -84,6 +85,7 @@ class Failure:
     expected: tuple[Expectation, ...]
     expected_count: int
     causes: tuple[Cause, ...] = ()
+    elsewhere: tuple[Expectation, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from engines.interactions.terms.bags import Bag
 _MOST_KEPT = 64
 _MOST_STORED = 100_000
 _STATES_AFTER_WITNESS = 100
+_STATES_AFTER_REFUTAL = 1000
 _NODES_ON_TRAIL = 300
 _STEPS_BEFORE_BURST = 32
 _LONGEST_STRETCH = 4096
@@ -43,7 +44,8 @@ class Findings:
 
     `finals` are nodes at the end of the logs, and `stuck` the dead ends that got
     furthest. `reach` is the furthest position in each log. Every node that matters comes
-    after the `trunk`, where no log has been cut short yet.
+    after the `trunk`, where no log has been cut short yet. A search that is `refuted` need not
+    be `complete` to show that there is no witness.
     """
 
     moves: Moves
@@ -56,6 +58,7 @@ class Findings:
     stuck: list[Visit] = field(default_factory=list)
     reach: Positions = ()
     complete: bool = True
+    refuted: bool = False
 
     def __post_init__(self) -> None:
         self.reach = self.trunk[0][2]
@@ -85,6 +88,10 @@ class Findings:
         successors = moves.expand(node)
         if not successors:
             self.note_stuck(node, trail)
+            if moves.machine.fast and moves.meets_foreign_event(node[2]):
+                # No other way gets past it. They only add to what the model expects there.
+                self.refuted = True
+                self.allowance = min(self.allowance, _STATES_AFTER_REFUTAL)
         if trail is None:
             return [(successor, None) for successor in successors]
         kept = not sum(node[2]) % (1 + sum(moves.ends) // _NODES_ON_TRAIL)

@@ -149,7 +149,8 @@ def action_effect(
     for position, expression in enumerate(message.arguments):
         if position in passed:
             arguments.append(builder.exchange(position, scope.places[passed[position]]))
-        elif not pending and not isinstance(expression, Fresh):
+        elif isinstance(expression, Literal) or not (pending or isinstance(expression, Fresh)):
+            # A receiver checks a constant too, since nobody may have seen it being sent.
             arguments.append(builder.computed(position, expression))
         elif not carried:
             arguments.append(_anything(position, types[position]))
@@ -350,6 +351,8 @@ class _Builder:
         if len(operation.operands) == 1:
             return lambda store, given: apply(name, first(store, given))
         second = self.value(operation.operands[1])
+        if name in ("and", "or"):
+            return _short_circuit(name, first, second)
 
         def compute(store: list[Any], given: list[Any]) -> Any:
             left, right = first(store, given), second(store, given)
@@ -360,6 +363,29 @@ class _Builder:
             return apply(name, left, right)
 
         return compute
+
+
+def _short_circuit(name: str, first: Evaluator, second: Evaluator) -> Evaluator:
+    """Where the first operand decides, the second may divide by zero."""
+    deciding = name == "or"
+
+    def compute(store: list[Any], given: list[Any]) -> Any:
+        left = first(store, given)
+        if type(left) is not Symbolic:
+            return left if left is deciding else second(store, given)
+        decides, before = left if deciding else apply("not", left), store[CONDITIONS_SLOT]
+        try:
+            right = second(store, given)
+        except ZeroDivisionError:
+            require(store, decides)
+            right = deciding
+        # All that it required was about its divisors, except that clocks are not negative.
+        divisors = {new for new in store[CONDITIONS_SLOT] - before if new.operator != "<="}
+        store[CONDITIONS_SLOT] -= divisors
+        store[CONDITIONS_SLOT] |= {apply("or", decides, new) for new in divisors}
+        return apply(name, left, right)
+
+    return compute
 
 
 def _equated(condition: Expression) -> Iterator[tuple[int, str]]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from engines.core import Budget
+from engines.core import Budget, OutOfBudget, StopReason
 from engines.interactions.data.symbolic import (
     CONCRETE,
     SUM,
@@ -151,7 +151,10 @@ class Solver:
         z3 = self._z3
         self.budget.check()
         # In a fixed order, so that a seed gives the same values every time.
-        formulas = [self._formula(condition) for condition in sorted(conditions, key=repr)]
+        try:
+            formulas = [self._formula(condition) for condition in sorted(conditions, key=repr)]
+        except ValueError:  # A number has more digits than Python will write.
+            raise OutOfBudget(StopReason.SIZE) from None
         solver = z3.SimpleSolver(ctx=self._context)
         solver.set(timeout=_FIRST_TRY_MILLISECONDS, ctrl_c=False)
         solver.add(formulas)

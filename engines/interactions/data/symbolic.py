@@ -153,6 +153,12 @@ def substitute(datum: Any, solved: Mapping[int, Datum]) -> Any:
     if datum.operator == SUM:
         constant, pairs = linear_parts(datum)
         return _sum((1, constant), *((factor, substitute(atom, solved)) for factor, atom in pairs))
+    if datum.operator in ("and", "or"):
+        left = substitute(datum.operands[0], solved)
+        try:
+            return apply(datum.operator, left, substitute(datum.operands[1], solved))
+        except ZeroDivisionError:  # Another condition then demands that `left` decides.
+            return left
     return apply(datum.operator, *(substitute(operand, solved) for operand in datum.operands))
 
 

@@ -39,12 +39,16 @@ class Rule:
 
 @dataclass(frozen=True)
 class LogMapping:
-    """`logs` groups the lifelines whose lines are in order; `time` finds a line's time stamp."""
+    """`logs` groups the lifelines whose lines are in order; `time` finds a line's time stamp.
+
+    It surely `takes_linear_time` if it holds no regular expression of the user's.
+    """
 
     rules: tuple[Rule, ...]
     logs: tuple[tuple[str, ...], ...]
     logs_span: Span
     time: re.Pattern[str] | None
+    takes_linear_time: bool
 
 
 def load_mapping(source: Source) -> LogMapping:
@@ -65,7 +69,9 @@ def load_mapping(source: Source) -> LogMapping:
         tables = list(map(_Table, entries, headers, ends[1:]))
     else:  # Written inline.
         tables = [_Table(entry, top.span_of("rule"), 0) for entry in entries]
-    return LogMapping(tuple(map(_rule, tables)), _logs(top), top.span_of("logs"), _time(top))
+    rules, time = tuple(map(_rule, tables)), _time(top)
+    is_plain = time is None and not any(entry.get("regex") for entry in entries)
+    return LogMapping(rules, _logs(top), top.span_of("logs"), time, is_plain)
 
 
 def _parse(source: Source) -> dict[str, Any]:

@@ -126,6 +126,9 @@ def check_mapping(mapping: LogMapping, signature: Signature) -> None:
         for rule in mapping.rules
         if rule.event and (problem := _template_problem(rule.event, signature, filled=False))
     ]
+    if signature.timed and mapping.time is None:
+        complaint = "the model is timed, so the mapping needs 'time', to find each line's stamp"
+        errors.append(error(mapping.rules[0].span, complaint))
     if errors:
         raise InputError(*errors)
 

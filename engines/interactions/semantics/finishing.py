@@ -46,12 +46,23 @@ def _can_finish(machine: Machine, state: State) -> bool | None:
     if term.can_end:
         return True
     if type(term) is Sync:
-        return _search_end(machine, state)
+        return _ends_apart(term) or _search_end(machine, state)
     answers = {_can_finish(machine, (child, store)) for child in term.children()}
     deciding = type(term) is Alt  # One option that can finish decides, or one part that cannot.
     if deciding in answers:
         return deciding
     return None if None in answers else not deciding
+
+
+def _ends_apart(term: Term, shared: int = 0) -> bool:
+    """Whether the term can end with no further step that a sync shares."""
+    if term.can_end:
+        return True
+    if type(term) is Leaf and term.label & shared:
+        return False
+    shared |= term.shared if type(term) is Sync else 0
+    verdict = any if type(term) is Alt else all
+    return verdict(_ends_apart(child, shared) for child in term.children())
 
 
 def _search_end(machine: Machine, start: State) -> bool | None:
@@ -61,7 +72,7 @@ def _search_end(machine: Machine, start: State) -> bool | None:
     while waiting and len(seen) < _MOST_STATES:
         _, steps, _, state = heappop(waiting)
         for _, successor in machine.unobserved_steps(*state):
-            if successor[0].can_end:
+            if _ends_apart(successor[0]):
                 return True
             if successor not in seen and not _is_stuck(successor[0]):
                 seen.add(successor)

@@ -44,6 +44,9 @@ class _Option:
         return self.value
 
     def truth(self) -> bool:
+        """A key alone is a switch that is on."""
+        if not self.value:
+            return True
         if self.value.lower() not in _TRUTHS:
             raise self.file.fault(self.tree, f"'{self.key}' must be true or false")
         return _TRUTHS[self.value.lower()]
