@@ -127,11 +127,6 @@ class _Binder:
                 self._instance(node, scope, home)
             case "assertion":
                 self._work.append(partial(self._assertion, node, scope, home))
-            case "print":
-                self._work.append(partial(self._check_names, node.children[0], scope))
-
-    def _check_names(self, node: Node, scope: Scope) -> None:
-        self._resolver.resolve(node, scope)
 
     def _assertion(self, node: Node, scope: Scope, home: _Home) -> None:
         assertion = read_assertion(node.children[0], scope, self._resolver)

@@ -360,7 +360,9 @@ class Evaluator:
         self._concatenations += 1
         try:
             return compute()
-        except _Circular:
+        except InputError as problem:  # It is an error only if so much of the sequence is used.
+            if type(problem) is _Endless:
+                raise
             return None
         finally:
             self._concatenations -= 1

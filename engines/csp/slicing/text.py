@@ -17,7 +17,7 @@ from engines.csp.tracking.track import NodeKind
 
 GAP = "___"
 
-_LEFT_OUT = ("assertion", "print")
+_LEFT_OUT = ("assertion", "include")
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class _Cutter:
         for node in self._bindings.trees[source].children[0].children:
             if node in self._bindings.includes:
                 yield from self._top_level(self._bindings.includes[node])
-            elif node.kind != "include" and node.kind not in _LEFT_OUT:
+            elif node.kind not in _LEFT_OUT:
                 yield source, node
 
     def _is_reached(self, source: Source, node: Node) -> bool:
@@ -82,7 +82,7 @@ class _Cutter:
         return index < len(starts) and starts[index] < node.end
 
     def _is_cut(self, source: Source, node: Node) -> bool:
-        if node.kind in _LEFT_OUT or node.kind == "include":
+        if node.kind in _LEFT_OUT:
             return True
         return node in self._processes and not self._is_reached(source, node)
 

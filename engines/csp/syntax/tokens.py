@@ -9,7 +9,7 @@ from engines.core import InputError, NotSupported, Source, Span
 
 DECLARATION_KEYWORDS = frozenset(
     {"channel", "datatype", "subtype", "nametype", "assert", "include", "module", "instance"}
-    | {"transparent", "external", "print"}
+    | {"transparent", "external"}
 )
 KEYWORDS = DECLARATION_KEYWORDS | frozenset(
     {"if", "then", "else", "let", "within", "and", "or", "not", "exports", "endmodule", "_"}
@@ -34,7 +34,8 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _COMMENT_EDGE = re.compile(r"\{-|-\}")
-_USED_AS_NAME = re.compile(r"\s*(?:->|[.!?$,:=)}|\]])")
+# As in FDR, this takes the rest of its line unread, and `print` is otherwise a name.
+_PRINT = re.compile(r"print[ \t](?!\s*(?:->|[.!?$,:=)}|\]])).*")
 _UNSUPPORTED = {"timed": "Timed CSP", "synchronising": "synchronising choice and interrupt"}
 
 
@@ -59,13 +60,13 @@ def split_words(source: Source) -> list[Word]:
             raise NotSupported.feature(Span(source, position, end), _UNSUPPORTED[kind])
         if kind == "comment":
             end = _comment_end(source, position)
+        elif opens_line and (printing := _PRINT.match(text, position)):
+            kind, end = "comment", printing.end()
         if kind in ("blank", "comment"):
             opens_line = opens_line or text.find("\n", position, end) >= 0
         else:
             if kind == "sign" or match[0] in KEYWORDS:
                 kind = match[0]
-            if kind == "print" and (not opens_line or _USED_AS_NAME.match(text, end)):
-                kind = "NAME"  # FDR lets a channel be called so.
             words.append(Word(kind, position, end, opens_line))
             opens_line = False
         position = end

@@ -14,7 +14,7 @@ from engines.csp.semantics.alphabets import TAU, TICK, Event
 from engines.csp.semantics.machine import Semantics
 from engines.csp.semantics.moves import Move
 from engines.csp.semantics.states import State
-from engines.csp.tracking.derivations import is_marker
+from engines.csp.tracking.derivations import is_marker, is_routine
 
 # For each step, its event's text and its number among the moves with that event.
 Route: TypeAlias = tuple[tuple[str, int], ...]
@@ -25,6 +25,7 @@ SPECIAL_EVENTS = {"τ": TAU, "✓": TICK}
 # A state, and the number of the trace's events that led to it.
 _Place: TypeAlias = tuple[State, int]
 _OLDEST_EVERY = 4
+_MOST_SHORTCUTS = 1_000
 
 
 def route_of(semantics: Semantics, state: State, path: Iterable[tuple[Event, State]]) -> Route:
@@ -52,17 +53,16 @@ class Found(NamedTuple):
 def find_path(semantics: Semantics, start: State, trace: Sequence[Event]) -> Found:
     """Taus and `slice` may come anywhere."""
     best: _Place = (start, 0)
-    came_from: dict[_Place, tuple[_Place, Move] | None] = {best: None}
     agenda = _Agenda(best)
+    came_from = agenda.came_from
     obstacle: InputError | OutOfBudget | None = None
     while agenda.waiting and best[1] < len(trace):
-        state, matched = source = agenda.take()
+        _, matched = source = agenda.take()
         try:
-            for move, progress in _steps(semantics, state, trace[matched]):
+            for move, progress in _steps(semantics, source, trace[matched], agenda):
                 place = semantics.target(move), matched + progress
                 if place not in came_from:
-                    came_from[place] = source, move
-                    agenda.add(place)
+                    agenda.add(place, (source, move))
                     best = place if place[1] > best[1] else best
             semantics.evaluator.poll()
             if len(came_from) > MAX_SEARCHED_STATES:
@@ -86,14 +86,17 @@ class _Agenda:
     """
 
     def __init__(self, start: _Place) -> None:
+        self.came_from: dict[_Place, tuple[_Place, Move] | None] = {}
         self.waiting: OrderedDict[_Place, None] = OrderedDict()
         self._furthest: list[tuple[int, int, _Place]] = []
-        self._serials, self._turns = count(), count(1)
-        self.add(start)
+        self._turns = count(1)
+        self._shortcuts: dict[_Place, int] = {}
+        self.add(start, None)
 
-    def add(self, place: _Place) -> None:
+    def add(self, place: _Place, step: tuple[_Place, Move] | None) -> None:
+        self.came_from[place] = step
         self.waiting[place] = None
-        heappush(self._furthest, (-place[1], next(self._serials), place))
+        heappush(self._furthest, (-place[1], len(self.came_from), place))
 
     def take(self) -> _Place:
         if next(self._turns) % _OLDEST_EVERY == 0:
@@ -103,12 +106,28 @@ class _Agenda:
         del self.waiting[place]
         return place
 
+    def allows_shortcut(self, source: _Place, target: _Place) -> bool:
+        """Whether the other moves can wait for this one; not round a loop, nor for ever."""
+        in_a_row = self._shortcuts.pop(source, 0) + 1
+        if target in self.came_from or in_a_row > _MOST_SHORTCUTS:
+            return False
+        self._shortcuts[target] = in_a_row
+        return True
 
-def _steps(semantics: Semantics, state: State, wanted: Event) -> Iterator[tuple[Move, int]]:
+
+def _steps(
+    semantics: Semantics, place: _Place, wanted: Event, agenda: _Agenda
+) -> Iterator[tuple[Move, int]]:
     """A hidden input comes last, since it may have too many values to list."""
-    menu = semantics.menu(state)
+    menu = semantics.menu(place[0])
     yield from ((move, 1) for move in menu.accept(wanted))
-    yield from ((move, 0) for move in menu.by_event.get(TAU, ()))
+    taus = menu.by_event.get(TAU, ())
+    # A termination that decides nothing loses no trace, so one order of them is enough.
+    routine = next(filter(is_routine, taus), None)
+    if routine and agenda.allows_shortcut(place, (semantics.target(routine), place[1])):
+        yield routine, 0
+        return
+    yield from ((move, 0) for move in taus)
     yield from ((move, 0) for move in menu.fixed if is_marker(move.event))
     for offer in menu.open:
         if offer.silent:

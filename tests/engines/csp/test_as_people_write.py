@@ -71,7 +71,9 @@ def test_a_variable_in_a_dotted_pattern_may_stand_for_the_channel_or_the_constru
 
 
 def test_a_channel_may_be_called_print():
-    text = "channel scan,\n print : {0}\nprint 1 + 1\nMAIN = scan?x ->\n print!x -> print.0 -> STOP"
+    text = (
+        "channel scan,\n print : {0}\nprint unknown\nMAIN = scan?x ->\n print!x -> print.0 -> STOP"
+    )
     assert run(text).track.trace() == ["scan.0", "print.0", "print.0"]
 
 
@@ -82,6 +84,23 @@ def test_a_value_that_grows_too_long_is_refused(expression):
     text = "s = <1..2000>\ntwice(0) = 1\ntwice(n) = twice(n-1).twice(n-1)"
     with pytest.raises(InputError, match="than 1,000,000"):
         value(expression, text)
+
+
+@pytest.mark.parametrize(
+    ("sequence", "expected"),
+    [("squares(2)", "<2, 4, 16, 256>"), ("fibs", "<0, 1, 1, 2>"), ("each(<1..4>)", "<1, 2, 3, 4>")],
+)
+def test_an_error_in_the_unused_part_of_a_sequence_does_no_harm(sequence, expected):
+    text = """
+        take(0, _) = <>
+        take(n, <x>^s) = <x>^take(n-1, s)
+        squares(x) = <x>^squares(x*x)
+        each(s) = <head(s)>^each(tail(s))
+        sums(<x>^s, <y>^t) = <x+y>^sums(s, t)
+        fibs = <0, 1>^sums(fibs, tail(fibs))"""
+    assert value(f"take(4, {sequence})", text) == expected
+    with pytest.raises(InputError, match=r"64 bits|no head"):
+        value(f"take(100, {sequence})", text)
 
 
 def test_has_trace_needs_no_colon():
@@ -120,6 +139,21 @@ def test_follow_finds_a_trace_beside_a_branch_that_is_broken_or_endless(obstacle
     performed = csp.Run(load(f"{text}MAIN = ({obstacle}) |~| (SKIP ; SKIP ; a -> b -> STOP)"))
     performed.follow("a, b", Budget(20))
     assert list(performed.track.trace()) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("process", "outcome"),
+    [
+        ("[| {a} |] i : {1..20} @ SKIP ; SKIP ; a -> STOP", "deadlock"),
+        ("||| i : {1..20} @ SKIP ; SKIP ; b -> STOP", "refused"),
+        ("Spin(0) ||| (STOP |~| a -> STOP)", "stopped"),
+        ("Spin(1) ||| (STOP |~| a -> STOP)", "stopped"),
+    ],
+)
+def test_follow_tries_one_order_of_terminations_and_still_the_other_moves(process, outcome):
+    performed = csp.Run(load(EVENTS + "Spin(n) = SKIP ; Spin(if n == 0 then 0 else n+1)"), process)
+    performed.follow("a", Budget(20))
+    assert (performed.summary().outcome, performed.summary().limited) == (outcome, False)
 
 
 def test_follow_keeps_the_track_up_to_an_error_and_does_not_call_the_trace_refused():
