@@ -75,6 +75,8 @@ def sentence(example: Counterexample, process: str, specification: str | None) -
     """What is wrong, for someone who has not seen the trace."""
     ends_in_flaw = example.kind is Flaw.TRACE and example.events != (TERMINATION,)
     trace = example.trace[:-1] if ends_in_flaw else example.trace
+    if example.kind is Flaw.ERROR and specification:  # It may be on either side.
+        process = "the check"
     return f"{_when(trace)}, {process} {_complaint(example, specification)}."
 
 

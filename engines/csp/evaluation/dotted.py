@@ -69,11 +69,9 @@ class Product(LazySet):
 class Productions(LazySet):
     """`{| c.1, d |}`, and datatypes: all completions of the prefixes in `parts[0]`."""
 
-    @classmethod
-    def of(cls, prefixes: Iterable[Dotted]) -> Productions:
-        given = set(prefixes)
-        shortest = (p for p in given if not any(p[:size] in given for size in range(1, len(p))))
-        return cls(frozenset(shortest))
+    @staticmethod
+    def of(prefixes: Iterable[Dotted]) -> Productions:
+        return _shared_productions(frozenset(prefixes))
 
     def __contains__(self, value: Value) -> bool:
         return _reads_whole(self, value)
@@ -85,6 +83,13 @@ class Productions(LazySet):
                 yield from completions(prefix)
             else:
                 yield from Product(frozenset([prefix]), *rest).generate(limit)
+
+
+@lru_cache(maxsize=1024)
+def _shared_productions(given: frozenset[Dotted]) -> Productions:
+    """A set that is written in a function is listed once, not at each call."""
+    shortest = (p for p in given if not any(p[:size] in given for size in range(1, len(p))))
+    return Productions(frozenset(shortest))
 
 
 def _fields_after(prefix: Dotted) -> tuple[Set, ...] | None:

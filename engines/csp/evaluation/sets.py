@@ -23,6 +23,8 @@ from engines.csp.evaluation.values import (
 )
 
 FEW = 5_000
+# Listing a set is cheaper than testing more values than this against its description.
+_WORTH_LISTING = 50
 
 
 class TooLarge(Fault):
@@ -283,13 +285,19 @@ def intersection(left: Set, right: Set) -> Set:
     members = few(left)
     if members is None:
         return Intersection(left, right)
-    return frozenset(value for value in members if value in right)
+    return _common(members, right)
+
+
+def _common(members: frozenset[Value], others: Set) -> frozenset[Value]:
+    if len(members) > _WORTH_LISTING and (listing := few(others)) is not None:
+        return members & listing
+    return frozenset(value for value in members if value in others)
 
 
 def difference(left: Set, right: Set) -> Set:
     members = few(left)
     if members is not None:
-        return frozenset(value for value in members if value not in right)
+        return members - _common(members, right)
     return _combine_integers(left, right, lambda a, b: a and not b) or Difference(left, right)
 
 

@@ -103,6 +103,20 @@ def test_an_error_in_the_unused_part_of_a_sequence_does_no_harm(sequence, expect
         value(f"take(100, {sequence})", text)
 
 
+@pytest.mark.parametrize("last", [9, 99, 9_999])
+def test_many_events_meet_a_small_or_a_large_described_set(last):
+    text = f"channel c : {{0, 1}}.{{0..{last}}}\nS = {{c.i.j | i <- {{0, 1}}, j <- {{0..9}}}}"
+    text += f"\nT = {{c.i.j | i <- {{0, 1}}, j <- {{0..{min(last, 99)}}}}}"
+    assert value("inter(S, diff(T, {| c.0 |})) == {c.1.j | j <- {0..9}}", text) == "true"
+    assert value("card(inter(T, {| c.1 |}))", text) == str(min(last, 99) + 1)
+
+
+def test_an_error_in_the_specification_is_not_blamed_on_the_implementation():
+    specification = load(EVENTS + "Partial(0) = STOP\nassert a -> Partial(1) [T= a -> STOP")
+    sentence = csp.check(specification, specification.assertions[0]).sentence
+    assert "the check runs into an error: no clause of 'Partial'" in sentence
+
+
 def test_has_trace_needs_no_colon():
     text = EVENTS + "P = a -> STOP\nassert P :[has trace] <a>\nassert P :[has trace [T]] <b>"
     assert verdicts(text) == ["passed", "failed"]
