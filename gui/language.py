@@ -27,6 +27,8 @@ class Syntax:
     block_comments: tuple[tuple[str, str], ...] = ()
     # The next line is indented if the code of this one ends with a match.
     indent_after: str = r"[(\[{]"
+    # A line that is only a match moves back one level when it is ended.
+    dedent: str = r"[)\]}][,;]?"
 
 
 @dataclass(frozen=True)

@@ -174,7 +174,12 @@ class Panel(ResultView):
     def settings(self) -> dict[str, Any]:
         """JSON values remembered for this file. Check their types when reading."""
         path = self.document.path
-        return self.workspace.file_settings(path) if path else self._unsaved_settings
+        if path is None:
+            return self._unsaved_settings
+        settings = self.workspace.file_settings(path)
+        settings.update(self._unsaved_settings)  # Chosen before the first save.
+        self._unsaved_settings.clear()
+        return settings
 
     def export(self, export: Export) -> None:
         """Ask where to write an export, and write it."""

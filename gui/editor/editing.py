@@ -20,6 +20,9 @@ _MOST_LINES_SEARCHED = 1000
 
 def break_line(cursor: QTextCursor, syntax: Syntax) -> None:
     """Start a new line with this one's indentation, deeper after an opening."""
+    cursor.beginEditBlock()
+    if _closes_a_level(cursor, syntax):
+        dedent_lines(cursor)
     block = cursor.document().findBlock(cursor.selectionStart())
     before = QTextCursor(block)
     before.setPosition(cursor.selectionStart(), QTextCursor.MoveMode.KeepAnchor)
@@ -30,6 +33,14 @@ def break_line(cursor: QTextCursor, syntax: Syntax) -> None:
     if re.search(f"(?:{syntax.indent_after})$", text[:code_end]):
         indent += "\t" if indent.endswith("\t") else INDENT
     cursor.insertText("\n" + indent)
+    cursor.endEditBlock()
+
+
+def _closes_a_level(cursor: QTextCursor, syntax: Syntax) -> bool:
+    line, above = cursor.block().text(), cursor.block().previous().text()
+    at_end = cursor.atBlockEnd() and not cursor.hasSelection()
+    still_inside = len(_indentation(line)) >= len(_indentation(above))
+    return at_end and still_inside and bool(re.fullmatch(syntax.dedent, line.strip()))
 
 
 def indent_lines(cursor: QTextCursor) -> None:

@@ -54,6 +54,9 @@ class FileChoices(QObject):
     def find(self) -> None:
         finder, own = self._finder(), self._panel.document.name
         self.own_part, self.files = finder.part_of(own), finder.group(own)
+        if self._panel.document.path is None and self.files.get(Part.MODEL, own) != own:
+            # The comment that pairs a new file with its model may be typed over.
+            self._panel.settings.setdefault("files", {Part.MODEL.value: self.files[Part.MODEL]})
         saved = next((name for name in (own, *self.files.values()) if Path(name).is_absolute()), "")
         for part, box in self.boxes.items():
             chosen = self.files.get(part, "")

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QPushButton, QStackedWidget
 
 from gui.editor.document import Document
 from gui.interactions.file_choices import FileChoices
@@ -19,6 +19,7 @@ from gui.interactions.pages.timing import TimingPage
 from gui.marks import Marks
 from gui.panel import Panel, Workspace
 from gui.widgets.flow import flow
+from gui.widgets.switch import Switch
 
 _PAUSE_MILLISECONDS = 400
 _SOON_MILLISECONDS = 30
@@ -38,21 +39,19 @@ class TracesPanel(Panel):
         self._presenting = False
         self._companions: Files = {}
         self._running: Page | None = None
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Page")
+        self.mode = Switch(*(page.title for page in self._pages))
         self._more = QPushButton("Options")
         self._more.setCheckable(True)
         self._pause = QTimer(self, singleShot=True)
         for page in self._pages:
-            self.tabs.addTab(page.title)
             self._stack.addWidget(page)
             page.changed.connect(self._show_page_state)
         self.set_content(self._stack)
         self._lay_out_controls()
         if self.choices.own_part is Part.MAPPING:
-            self.tabs.setCurrentIndex(self._pages.index(self.mapping))
+            self.mode.switch_to(self._pages.index(self.mapping))
         self._show_page_state()
-        self.tabs.currentChanged.connect(self._on_page_chosen)
+        self.mode.switched.connect(self._on_page_chosen)
         self._more.toggled.connect(self._show_controls)
         self._pause.timeout.connect(self._refresh)
         self.choices.found.connect(self._on_files_found)
@@ -63,7 +62,7 @@ class TracesPanel(Panel):
 
     @property
     def page(self) -> Page:
-        return self._pages[self.tabs.currentIndex()]
+        return self._pages[self.mode.position]
 
     def run(self) -> None:
         self._pause.stop()
@@ -107,7 +106,7 @@ class TracesPanel(Panel):
         others = [fields[part] for part in Part if part is not first]
         self._switched = [*controls, *options, *fields.values()]
         self._options = flow(*options, *others)
-        self.set_controls(self.tabs, fields[first], *controls, self._more)
+        self.set_controls(self.mode, fields[first], *controls, self._more)
         self._layout.insertWidget(1, self._options)
 
     def _show_controls(self) -> None:
@@ -127,10 +126,7 @@ class TracesPanel(Panel):
         for widget in self._switched:
             widget.setVisible(widget in wanted)
         self._options.setVisible(self._more.isChecked() and not self._presenting)
-        tab, needed = self._pages.index(self.mapping), has_log or page is self.mapping
-        if self.tabs.isTabVisible(tab) != needed:  # Qt drops a pending layout on a needless call.
-            self.tabs.setTabVisible(tab, needed)
-            self.tabs.updateGeometry()
+        self.mode.set_offered(self._pages.index(self.mapping), has_log or page is self.mapping)
 
     def _show_page_state(self) -> None:
         page = self.page

@@ -29,6 +29,7 @@ _SYNTAX = Syntax(
     directives=r"(?:--|\(\*|/\*)(?:[%!](?:PROPERTY|MAIN|IVC|REALIZABLE)|@ *contract)\b|\*[)/]",
     line_comment="--",
     block_comments=(("(*", "*)"), ("/*", "*/")),
+    dedent=r"[)\]}];?|let|tel;?|noc",
     indent_after=r"[(\[{=]|\b(?:let|var|con|then|else)|@contract",
 )
 

@@ -37,6 +37,10 @@ class Switch(QWidget):
     def set_caption(self, position: int, caption: str) -> None:
         self._group.button(position).setText(caption)
 
+    def set_offered(self, position: int, offered: bool) -> None:
+        """Hide or show a button between the first and the last."""
+        self._group.button(position).setVisible(offered)
+
     def _announce(self, position: int, down: bool) -> None:
         if down:
             self.switched.emit(position)

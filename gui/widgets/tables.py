@@ -156,6 +156,13 @@ class RowTable(QTableView):
             if self.current_row not in (before, None):
                 self.row_chosen.emit(self.current_row)
 
+    def minimumSizeHint(self) -> QSize:
+        """At any scale, one whole row shows under the headings."""
+        least, header = super().minimumSizeHint(), self.horizontalHeader()
+        headings = 0 if header.isHidden() else header.sizeHint().height()
+        row = self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth()
+        return least.expandedTo(QSize(0, headings + row))
+
     def sizeHintForColumn(self, column: int) -> int:
         """Leaves a gap before the next column."""
         return super().sizeHintForColumn(column) + theme().pixels(10)

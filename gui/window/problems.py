@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QVBoxLayout, QWidget
 
 from engines.core import Diagnostic, counted
 from gui.editor.decorations import tone_of
@@ -19,6 +19,7 @@ from gui.window.tab import Tab
 
 _PAUSE_MILLISECONDS = 350
 _PATIENCE_MILLISECONDS = 5000
+_MOST_LISTED = 200
 _ANY_HEIGHT = 2**24 - 1
 
 
@@ -84,6 +85,10 @@ class Problems(QWidget):
         self.diagnostics: Sequence[Diagnostic] = ()
         self.table = RowTable("Problems", ["Problem", "Where"], stretch=0)
         self.table.horizontalHeader().hide()
+        self.table.setWordWrap(True)
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.setVerticalScrollMode(RowTable.ScrollMode.ScrollPerPixel)
+        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.clicked.connect(lambda index: self._choose(index.row()))
         self.table.row_activated.connect(self._choose)
         self.heading = label("", "heading")
@@ -103,7 +108,7 @@ class Problems(QWidget):
         self.setMaximumHeight(_ANY_HEIGHT if diagnostics else theme().pixels(22))
         if diagnostics != self.diagnostics:
             self.diagnostics = diagnostics
-            self.table.show_rows([_row(each) for each in diagnostics])
+            self.table.show_rows([_row(each) for each in diagnostics[:_MOST_LISTED]])
 
     def _choose(self, row: int) -> None:
         self.chosen.emit(self.diagnostics[row])

@@ -14,6 +14,8 @@ from tests.benchmarks.interactions_logs import MAPPING, MODEL, write_log
 from tests.benchmarks.measuring import print_table
 from tests.benchmarks.stalls import longest_stall
 
+TIMING_PAGE = 3
+
 
 def measure(folder, events):
     from gui.runtime import Application
@@ -31,7 +33,7 @@ def measure(folder, events):
         return map(max, zip(*(longest_stall(action, panel) for _ in range(times)), strict=True))
 
     def time_analyses():
-        panel.tabs.setCurrentIndex(panel.tabs.count() - 1)
+        panel.mode.switch_to(TIMING_PAGE)
         panel.run()
 
     rows = [["check", *longest_stall(panel.run, panel)]]

@@ -42,6 +42,7 @@ class TrackView(Canvas):
         self._arrangements: dict[bool, Arrangement] = {}
         self._screen = ScreenPainter()
         self._zoomed_by_user = False
+        self._scale = theme().scale
         self._follower = EndFollower(self.verticalScrollBar())
         self.scene = Scene(Arrangement(TrackCopy(), compact=False))
         self.show_track(self.scene.track)
@@ -51,7 +52,7 @@ class TrackView(Canvas):
     def show_track(self, track: TrackCopy) -> None:
         """A new track, or one that was cut short."""
         if track is not self.scene.track:
-            self._zoomed_by_user = False
+            self._zoomed_by_user, self._scale = False, theme().scale
         self._arrangements = {compact: Arrangement(track, compact) for compact in (False, True)}
         self.scene = Scene(self._arrangements[self.scene.arrangement.compact])
         self._follower.enabled = True
@@ -185,6 +186,9 @@ class TrackView(Canvas):
         return self.nearest(self.scene.arrangement.nodes.values)
 
     def _measure(self) -> None:
+        # Fitting the track again would undo a new scale.
+        self._zoomed_by_user |= self._scale != theme().scale
+        self._scale = theme().scale
         self._apply_zoom(self.zoom if self._zoomed_by_user else self._readable_zoom())
         self.scene_changed.emit()
 

@@ -23,7 +23,7 @@ from gui.widgets.banner import Offer
 class Page(ResultView):
     """The panel shows the state of its current page, and asks for it again on `changed`.
 
-    `controls` stand beside the tabs, `options` behind the Options button.
+    `controls` stand beside the switch, `options` behind the Options button.
     `refresh` is called while the page is on show and has no result, after every edit.
     """
 

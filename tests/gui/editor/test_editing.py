@@ -43,6 +43,14 @@ def test_enter_keeps_the_indentation_and_deepens_it_after_a_bracket(app):
     assert app.text == "  P = ( -- why\n    a\n    "
 
 
+def test_a_closing_word_moves_back_when_its_line_is_ended(app):
+    app.open("m.lus", "")
+    for line in ("let", "x = 1;", "tel"):
+        app.type(line)
+        app.press("Return")
+    assert app.text == "let\n  x = 1;\ntel\n"
+
+
 def test_tab_and_shift_tab_move_the_selected_lines(app):
     app.open("m.csp", "a\nb\nc")
     for keys in ("Shift+Down", "Shift+Down", "Tab"):

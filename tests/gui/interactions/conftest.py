@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from gui.interactions.files import Part
 from gui.interactions.views.diagram import rectangle
@@ -29,10 +30,11 @@ class Traces:
         self.app.press("Ctrl+O")
 
     def turn_to(self, title):
-        tabs = self.app.panel.tabs
-        [index] = [index for index in range(tabs.count()) if tabs.tabText(index) == title]
-        self.app.wait(lambda: tabs.isTabVisible(index))
-        self.app.click(tabs, tabs.tabRect(index).center())
+        [button] = [
+            each for each in self.app.panel.mode.findChildren(QPushButton) if each.text() == title
+        ]
+        self.app.wait(button.isVisible)
+        self.app.click(button)
         assert self.page.title == title
 
     def pick(self, box, text):

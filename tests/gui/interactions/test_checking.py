@@ -102,7 +102,7 @@ def test_stepping_shows_what_remains_and_outlives_the_child(app, traces):
     assert traces.board.lanes.selected == (1, 0) and traces.page.stepper.position == 2
     app.press("F11")
     traces.press("Left")
-    assert traces.page.stepper.position == 1 and not app.panel.tabs.isVisible()
+    assert traces.page.stepper.position == 1 and not app.panel.mode.isVisible()
 
 
 def test_diagram_and_text_point_at_each_other_while_typing(app, traces):
@@ -129,7 +129,8 @@ def test_diagram_and_text_point_at_each_other_while_typing(app, traces):
 
     assert app.run() == "No trace was found for this file."
     app.click_button("New Trace")
-    app.press("Ctrl+End")
+    app.wait(lambda: Part.MODEL in app.panel.choices.files)
+    app.press("Ctrl+A")  # Typing over the comment that names the model does not lose the model.
     app.type("buyer!order")
     assert app.run().startswith("WeakPass.")
     app.type(".shop?ordre")
