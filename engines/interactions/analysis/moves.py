@@ -92,6 +92,8 @@ class Moves:
         """The moves that consume an event, and whether no other move need be tried."""
         term, store, positions = node
         machine, is_latent = self.machine, self._independence.is_latent
+        # Guessing would seldom end if it did not give up on an event that can never happen.
+        reduces = machine.fast or self.guesses
         enabled = machine.rules.first_labels(term) if self._joint_actions else None
         nodes: list[Node] = []
         blocked = []
@@ -102,11 +104,11 @@ class Moves:
                 blocked.append(feed)
                 continue
             consumed = self._consumed(states, feed, positions)
-            may_force = machine.fast and self.has_started(feed, positions)
+            may_force = reduces and self.has_started(feed, positions)
             if may_force and not is_latent(node[:2], feed, probe, True):
                 return consumed, True
             nodes += consumed
-        if machine.fast and any(self.is_hopeless(node, feed) for feed in blocked):
+        if reduces and any(self.is_hopeless(node, feed) for feed in blocked):
             return [], True
         for label in sorted(enabled or ()):
             if label.bit_count() > 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import itemgetter
@@ -94,7 +94,10 @@ def _duration(store: list[Any]) -> Symbolic:
 
 @dataclass(eq=False)
 class Effect:
-    """`slots` is the mask of those it reads or writes; `carried` hold its arguments in flight."""
+    """`slots` is the mask of those it reads or writes; `carried` hold its arguments in flight.
+
+    `clocks` are the slots of all that its lifeline uses, unless one belongs to a loop's iteration.
+    """
 
     scope: Scope
     stages: tuple[Stage, ...]
@@ -103,6 +106,7 @@ class Effect:
     patterns: tuple[Pattern, ...] = ()
     carried: Sequence[Place] = ()
     takes_time: bool = False
+    clocks: Collection[int] | None = None
 
     def begin(self, store: Store, delay: Fraction | None) -> tuple[list[Any], Any]:
         """The store as a list, with the lifeline's time moved on; and the delay."""
@@ -110,7 +114,14 @@ class Effect:
         if not (self.takes_time and self.scope.time):
             return values, None
         waited = _duration(values) if delay is None else delay
-        values[self.scope.time.slot] = apply("+", values[self.scope.time.slot], waited)
+        now = apply("+", values[self.scope.time.slot], waited)
+        clocks = self.clocks
+        if delay is None and clocks is not None and all(values[n] is not None for n in clocks):
+            # Count from here, or the time would be an ever longer sum of unobserved delays.
+            for slot in clocks:
+                values[slot] = apply("-", values[slot], now)
+            now = 0
+        values[self.scope.time.slot] = now
         return values, waited
 
     def fire(self, store: Store, arguments: Store | None, delay: Fraction | None) -> Store | None:
@@ -124,6 +135,21 @@ class Effect:
         except ZeroDivisionError:
             return None
         return tuple(values)
+
+
+def note_clocks(effects: Sequence[Effect]) -> None:
+    """Tell all the effects of a model their `clocks`."""
+    used: dict[Place | None, set[Place]] = {}
+    for effect in effects:
+        used.setdefault(effect.scope.time, set()).update(
+            place
+            for place in effect.scope.places.values()
+            if place.type is DataType.CLOCK and effect.slots >> place.slot & 1
+        )
+    for effect in effects:
+        places = used[effect.scope.time]
+        if not any(place.offset for place in places):
+            effect.clocks = [place.slot for place in places]
 
 
 def initial_effect(assignment: Assignment, scope: Scope) -> Effect:

@@ -12,6 +12,7 @@ from typing import Any
 from engines.core import Budget, OutOfBudget, StopReason
 from engines.interactions.data.symbolic import (
     CONCRETE,
+    NUMBERS,
     SUM,
     UNKNOWN,
     Datum,
@@ -102,7 +103,7 @@ class Solver:
         return self._z3.Context()
 
     def satisfiable(self, conditions: Conditions) -> bool:
-        if all(map(_is_loose, conditions)) and len(unknowns_in(conditions)) == len(conditions):
+        if _is_plainly_met(conditions):
             return True
         if conditions not in self._answers:
             if len(self._answers) > _MOST_REMEMBERED:
@@ -218,12 +219,26 @@ class Solver:
         return self._z3.IntVal(value, self._context)
 
 
-def _is_loose(condition: Symbolic) -> bool:
-    """A bound on one unknown, which alone can always be met."""
-    if condition.operator not in ("<", "<=") and not (
-        condition.operator == "!=" and condition.operands[1] == 0
-    ):
-        return False
-    number = condition.operands[0]
-    pairs = linear_parts(number)[1]
-    return len(pairs) == 1 and pairs[0][1].operator == UNKNOWN
+def _is_plainly_met(conditions: Conditions) -> bool:
+    """Whether each only bounds one number, or excludes a value, and a first guess meets them."""
+    limits: dict[Symbolic, list[tuple[str, Any, Any]]] = {}
+    for condition in conditions:
+        number = condition.operands[0]
+        if condition.operator not in ("<", "<=", "!=") or datum_type(number) not in NUMBERS:
+            return False
+        constant, ((factor, atom), *others) = linear_parts(number)
+        if others or atom.operator != UNKNOWN:
+            return False
+        limits.setdefault(atom, []).append((condition.operator, factor, constant))
+    return all(len(own) == 1 or _guess_meets(atom, own) for atom, own in limits.items())
+
+
+def _guess_meets(number: Symbolic, limits: Sequence[tuple[str, Any, Any]]) -> bool:
+    """Each limit compares factor * number + constant with 0."""
+    edges = [(name, factor, Fraction(-constant, factor)) for name, factor, constant in limits]
+    beyond = 2 + max(abs(edge) for _, _, edge in edges)
+    lows = [edge for name, factor, edge in edges if name != "!=" and factor < 0]
+    highs = [edge for name, factor, edge in edges if name != "!=" and factor > 0]
+    middle = (max(lows) + min(highs)) / 2 if lows and highs else -beyond if highs else beyond
+    guess = int(middle) if number.type is DataType.INTEGER else middle
+    return all(CONCRETE[name](factor * guess + constant, 0) for name, factor, constant in limits)

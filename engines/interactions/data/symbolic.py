@@ -55,7 +55,7 @@ CONCRETE: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "not": operator.not_,
 }
-_NUMBERS = (DataType.INTEGER, DataType.FLOAT)
+NUMBERS = (DataType.INTEGER, DataType.FLOAT)
 
 
 def unknown(number: int, data_type: DataType) -> Symbolic:
@@ -79,7 +79,7 @@ def apply(name: str, *operands: Any) -> Any:
         return _product(name, left, right)
     if name in ("and", "or", "not"):
         return _logic(name, left, right)
-    if datum_type(left) not in _NUMBERS:
+    if datum_type(left) not in NUMBERS:
         return name == "=" if left == right else _node(name, operands, DataType.BOOL)
     if name in (">", ">="):
         name, left, right = name.replace(">", "<"), right, left
@@ -171,7 +171,7 @@ def solution(condition: Symbolic) -> tuple[int, Datum] | None:
     if condition.operator != "=":
         return None
     left, right = condition.operands
-    if datum_type(left) in _NUMBERS:
+    if datum_type(left) in NUMBERS:
         return _numeric_solution(left)
     for target, value in ((left, right), (right, left)):
         simple = not isinstance(value, Symbolic) or value.operator == UNKNOWN

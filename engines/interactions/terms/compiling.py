@@ -9,7 +9,14 @@ from itertools import count
 from typing import NamedTuple
 
 from engines.core import InputError
-from engines.interactions.data.effects import Effect, Place, Scope, action_effect, initial_effect
+from engines.interactions.data.effects import (
+    Effect,
+    Place,
+    Scope,
+    action_effect,
+    initial_effect,
+    note_clocks,
+)
 from engines.interactions.data.store import EMPTY_STORE, Store
 from engines.interactions.syntax.tree import (
     DataType,
@@ -125,6 +132,8 @@ class Compiled:
         }
         setting = _Setting(room, self.variables)
         self.term = self._term(model.interaction, setting)
+        if timed:
+            note_clocks([leaf.effect for leaf in self.leaves if leaf.effect])
         self.store = self._first_store(model, setting)
 
     def _room(self, node: Interaction, offset: int, reserved: int = 0) -> _Room:

@@ -111,3 +111,30 @@ def test_an_event_that_the_model_lacks_fails_however_many_ways_lead_to_it():
 def test_a_number_too_long_for_the_solver_is_a_limit():
     model = DATA + f"@init{{a.x = {'9' * 999}}} [x * x * x * x * x = y * y]a -- p ->|"
     assert analysis_of(model, "a!p").stopped == "size"
+
+
+@pytest.mark.parametrize(
+    ("guards", "verdict"),
+    [
+        ("x > 0; x < 2", "Pass"),
+        ("x > 0; x < 1", "Fail"),
+        ("x > 0; x < 2; x != 1", "Fail"),
+        ("x >= 0; x <= 2; x != 1", "Pass"),
+        ("2 * x > -3; 2 * x < -1", "Pass"),
+        ("k > 0; k < 1", "Pass"),
+        ("k >= 1; k <= 1; k != 1", "Fail"),
+    ],
+)
+def test_bounds_on_one_unknown(guards, verdict):
+    assert verdict_of(f"{DATA} [{guards}]a -- p ->|", "a!p") == verdict
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(2, "WeakPass"), (1, "Fail")])
+def test_the_clock_of_an_unobserved_lifeline_keeps_running(last, verdict):
+    model = (
+        "@lifeline{a;b} @message{start; read(Float)} @variable{k:Clock} "
+        "@analyze_option{temporality = timed} "
+        "loopW(seq(a{reset k} -- start -> b, a -- read(k) -> b, a -- read(k) -> b))"
+    )
+    rounds = [f"[1.0]b?start.[1.0]b?read(2).[1.0]b?read({value})" for value in (5, 3, last)]
+    assert verdict_of(model, "{[b] " + ".".join(rounds) + "}") == verdict
