@@ -189,6 +189,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.gallery)
         self._pages.addWidget(self._workbench)
         self.setCentralWidget(self._pages)
+        self._place.setContentsMargins(0, 0, 10, 0)
         self.statusBar().addPermanentWidget(self._place)
         if not self.restoreGeometry(_as_bytes(self.settings.geometry)):
             room = self.screen().availableSize()

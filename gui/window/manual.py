@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextFormat, QTextTable
+from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextFormat, QTextFrameFormat, QTextTable
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
 from gui.theme import theme
@@ -67,7 +67,12 @@ class Manual(QWidget):
             if isinstance(frame, QTextTable):
                 style = frame.format()
                 style.setCellPadding(theme().pixels(5))
+                style.setBorder(1)
+                style.setBorderCollapse(True)
+                style.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 style.setBorderBrush(colours.border)
+                style.setTopMargin(theme().pixels(8))
+                style.setBottomMargin(theme().pixels(10))
                 frame.setFormat(style)
         block = document.begin()
         while block.isValid():
