@@ -158,6 +158,7 @@ class Theme(QObject):
             wide_gap=f"{self.pixels(12)}px",
             box_side=f"{self.pixels(14)}px",
             tick=(ICONS / "tick.svg").as_posix(),
+            text_size=f"{self._base_points * self.scale:g}pt",
             title_size=f"{self._base_points * self.scale * 2:.0f}pt",
         )
 

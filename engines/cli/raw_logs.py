@@ -10,13 +10,12 @@ from typing import Any
 
 from engines.core import (
     Budget,
+    ChildProcess,
     InputError,
     OutOfBudget,
     Progress,
     Source,
     StopReason,
-    end_process_tree,
-    serve_parent,
 )
 from engines.interactions import LogMapping, Model, MultiTrace, import_log
 
@@ -25,22 +24,14 @@ def read_raw_log(log: Source, mapping: LogMapping, model: Model, budget: Budget)
     """Raises InputError or OutOfBudget."""
     if mapping.takes_linear_time:
         return import_log(log, mapping, model.signature, budget)
-    import multiprocessing
-
-    spawner = multiprocessing.get_context("spawn")
-    channel, theirs = spawner.Pipe()
-    child: Any = spawner.Process(target=serve_parent, args=(_serve, theirs))
-    child.start()
-    theirs.close()
+    child = ChildProcess(_serve)
     try:
-        channel.send((log, mapping, model.signature, budget.memory_bytes))
-        return _answer(channel, budget)
+        child.channel.send((log, mapping, model.signature, budget.memory_bytes))
+        return _answer(child.channel, budget)
     except (EOFError, OSError):  # The system ended the child.
         raise OutOfBudget(StopReason.MEMORY) from None
     finally:
-        end_process_tree(child.pid)
-        child.join()
-        channel.close()
+        child.end()
 
 
 def _answer(channel: Any, budget: Budget) -> MultiTrace:

@@ -29,7 +29,7 @@ from engines.core.diagnostics import (
 from engines.core.files import write_file
 from engines.core.grammar import Grammar, span_of
 from engines.core.lazy import lazy_names
-from engines.core.processes import available_cores, end_process_tree, serve_parent
+from engines.core.processes import ChildProcess, available_cores
 from engines.core.solver_library import use_packaged_z3
 from engines.core.source import MAX_LOG_BYTES, MAX_MODEL_BYTES, Source, Span
 from engines.core.source_files import read_source
@@ -41,6 +41,7 @@ __all__ = [
     "MAX_LOG_BYTES",
     "MAX_MODEL_BYTES",
     "Budget",
+    "ChildProcess",
     "Diagnostic",
     "Grammar",
     "InputError",
@@ -55,11 +56,9 @@ __all__ = [
     "counted",
     "csv_text",
     "did_you_mean",
-    "end_process_tree",
     "error",
     "lazy_names",
     "read_source",
-    "serve_parent",
     "span_of",
     "start_with_deep_stack",
     "use_packaged_z3",

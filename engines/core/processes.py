@@ -7,6 +7,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from typing import Any
 
 from engines.core.solver_library import use_packaged_z3
 from engines.core.stack import with_deep_stack
@@ -17,11 +18,45 @@ def available_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def serve_parent(work: Callable[..., None], *arguments: object) -> None:
-    """The target of every child process: `Process(target=serve_parent, args=(work, ...))`.
+class ChildProcess:
+    """Runs `work(channel, *arguments)`; this side has the pipe's other end as `channel`.
 
     The child leaves Ctrl-C to its parent, has a deep stack, and ends when the parent does.
     """
+
+    def __init__(self, work: Callable[..., None], *arguments: object) -> None:
+        import multiprocessing
+
+        spawner = multiprocessing.get_context("spawn")
+        ours, theirs = spawner.Pipe()
+        self.channel: Any = ours  # Its class differs from platform to platform.
+        self._process = spawner.Process(target=_serve_parent, args=(work, theirs, *arguments))
+        self._process.start()
+        self.process_id = self._process.pid
+        theirs.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
+
+    def kill(self) -> None:
+        """The child and its descendants. Any thread may call this."""
+        import psutil
+
+        with contextlib.suppress(psutil.NoSuchProcess):
+            root = psutil.Process(self.process_id)
+            for process in [root, *root.children(recursive=True)]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+    def end(self) -> None:
+        if self.alive:
+            self.kill()
+        self._process.join()
+        self.channel.close()
+
+
+def _serve_parent(work: Callable[..., None], *arguments: object) -> None:
     import multiprocessing
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -37,14 +72,3 @@ def serve_parent(work: Callable[..., None], *arguments: object) -> None:
     # A closed pipe only means that the parent no longer wants the answer.
     with contextlib.suppress(EOFError, ConnectionError):
         with_deep_stack(lambda: work(*arguments))
-
-
-def end_process_tree(process_id: int) -> None:
-    """Kill a child process and its descendants. The caller still joins the child."""
-    import psutil
-
-    with contextlib.suppress(psutil.NoSuchProcess):
-        root = psutil.Process(process_id)
-        for process in [root, *root.children(recursive=True)]:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()

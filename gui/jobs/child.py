@@ -6,21 +6,12 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from engines.core import Budget, Diagnostic, InputError, OutOfBudget, StopReason
 
 if TYPE_CHECKING:
     from ctypes import c_longlong
-
-
-class Channel(Protocol):
-    """One end of a multiprocessing pipe, on any platform."""
-
-    def send(self, obj: Any) -> None: ...
-    def recv(self) -> Any: ...
-    def poll(self, timeout: float | None = ...) -> bool: ...
-    def close(self) -> None: ...
 
 
 class Message(Enum):
@@ -65,7 +56,7 @@ class Failure:
         return cls(f"{place}{first.message}", problem.diagnostics)
 
 
-def serve(channel: Channel, cancelled_job: c_longlong, noticed_job: c_longlong) -> None:
+def serve(channel: Any, cancelled_job: c_longlong, noticed_job: c_longlong) -> None:
     """Run jobs until the pipe closes. The two counters are shared with the window."""
     kept: dict[str, Any] = {}
     number = 0

@@ -10,14 +10,13 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 
-from engines.core import Progress, StopReason, end_process_tree, serve_parent
-from gui.jobs.child import Channel, Failure, Message, serve
+from engines.core import ChildProcess, Progress, StopReason
+from gui.jobs.child import Failure, Message, serve
 
 # A child that has not noticed Stop by then is killed. One that has may hand over its result.
 _NOTICE_SECONDS = 0.4
@@ -54,16 +53,15 @@ class Worker(QThread):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._spawner = multiprocessing.get_context("spawn")
         self._numbers = itertools.count(1)
         self._waiting: deque[Job] = deque()
         self._current: Job | None = None
         self._current_number = 0
         self._requests: SimpleQueue[tuple[Any, ...] | None] = SimpleQueue()
         self._unread = threading.Semaphore(_MOST_UNREAD_MESSAGES)
-        self._cancelled_job = self._spawner.RawValue(ctypes.c_longlong, 0)
-        self._noticed_job = self._spawner.RawValue(ctypes.c_longlong, 0)
-        self._child: tuple[BaseProcess, Channel] | None = None
+        self._cancelled_job = multiprocessing.RawValue(ctypes.c_longlong, 0)
+        self._noticed_job = multiprocessing.RawValue(ctypes.c_longlong, 0)
+        self._child: ChildProcess | None = None
         self._closed = False
         self._received.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -74,7 +72,7 @@ class Worker(QThread):
     @property
     def process_id(self) -> int | None:
         child = self._child
-        return child[0].pid if child else None
+        return child.process_id if child else None
 
     def submit(self, job: Job) -> None:
         if self._closed:
@@ -101,8 +99,8 @@ class Worker(QThread):
         self._waiting.clear()
         self._current = None
         self._requests.put(None)
-        if process_id := self.process_id:
-            end_process_tree(process_id)
+        if child := self._child:
+            child.kill()
         self.wait()
 
     def _start_next(self) -> None:
@@ -148,7 +146,7 @@ class Worker(QThread):
 
     def _drive(self, request: tuple[Any, ...]) -> None:
         number = request[0]
-        channel = self._live_channel()
+        channel = self._live_child().channel
         channel.send(request)
         stop_seen: float | None = None
         while not self._closed:
@@ -173,27 +171,16 @@ class Worker(QThread):
         # Boxed, because Qt would turn a tuple or a dict into one of its own containers.
         self._received.emit(number, message, lambda: value)
 
-    def _live_channel(self) -> Channel:
-        if self._child and self._child[0].is_alive():
-            return self._child[1]
-        self._end_child()
-        ours, theirs = self._spawner.Pipe()
-        process = self._spawner.Process(
-            target=serve_parent, args=(serve, theirs, self._cancelled_job, self._noticed_job)
-        )
-        process.start()
-        theirs.close()
-        self._child = process, ours
-        return ours
+    def _live_child(self) -> ChildProcess:
+        if self._child is None or not self._child.alive:
+            self._end_child()
+            self._child = ChildProcess(serve, self._cancelled_job, self._noticed_job)
+        return self._child
 
     def _end_child(self) -> None:
-        if self._child is None:
-            return
-        (process, channel), self._child = self._child, None
-        if process.is_alive() and process.pid:
-            end_process_tree(process.pid)
-        process.join()
-        channel.close()
+        child, self._child = self._child, None
+        if child:
+            child.end()
 
 
 def _lost_child(problem: Exception) -> Failure:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from engines.cli.commands import Context, Exit
 from engines.cli.main import parse_arguments, run_command
 from engines.cli.marking.rows import Row
-from engines.core import end_process_tree, serve_parent
+from engines.core import ChildProcess
 
 # Beyond its time limit, for a child to start and to say what it has found.
 _GRACE_SECONDS = 5.0
@@ -52,7 +51,7 @@ def run_tasks(
             for slot in slots:
                 if waiting and slot.task is None:
                     slot.start(waiting.popleft())
-            wait([slot.channel for slot in slots if slot.task], timeout=0.1)
+            wait([slot.child.channel for slot in slots if slot.task and slot.child], timeout=0.1)
             yield from filter(None, [slot.finished_row() for slot in slots])
         for task in filter(None, [*(slot.task for slot in slots), *waiting]):
             yield Row(task.file, Exit.UNDECIDED, "unknown", "interrupted")
@@ -69,30 +68,25 @@ def _serve(channel: Any, check: Callable[[Task, Limits], Row], limits: Limits) -
 class _Slot:
     def __init__(self, check: Callable[[Task, Limits], Row], limits: Limits) -> None:
         self.task: Task | None = None
-        self.channel: Any = None
         self._check, self._limits = check, limits
-        self._child: Any = None
+        self.child: ChildProcess | None = None
         self._started = 0.0
 
     def start(self, task: Task) -> None:
-        if self._child is None or not self._child.is_alive():
-            spawner = multiprocessing.get_context("spawn")
-            self.channel, theirs = spawner.Pipe()
-            arguments = (_serve, theirs, self._check, self._limits)
-            self._child = spawner.Process(target=serve_parent, args=arguments)
-            self._child.start()
-            theirs.close()
+        if self.child is None or not self.child.alive:
+            self.end_child()
+            self.child = ChildProcess(_serve, self._check, self._limits)
         self.task, self._started = task, time.monotonic()
-        self.channel.send(task)
+        self.child.channel.send(task)
 
     def finished_row(self) -> Row | None:
-        if self.task is None:
+        if self.task is None or self.child is None:
             return None
         file, seconds = self.task.file, time.monotonic() - self._started
         row: Row
         try:
-            if self.channel.poll():
-                row = self.channel.recv()
+            if self.child.channel.poll():
+                row = self.child.channel.recv()
             elif seconds > self._limits.seconds + _GRACE_SECONDS:
                 row = Row(file, Exit.UNDECIDED, "unknown", "the time limit was reached", seconds)
             else:
@@ -106,8 +100,6 @@ class _Slot:
         return row
 
     def end_child(self) -> None:
-        if self._child is not None:
-            end_process_tree(self._child.pid)
-            self._child.join()
-            self.channel.close()
-            self._child = None
+        if self.child:
+            self.child.end()
+            self.child = None

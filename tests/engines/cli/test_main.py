@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -28,7 +29,7 @@ def test_bad_usage_exits_with_2(cli, words):
 def test_the_manual_names_every_option(cli, capsys, command):
     with pytest.raises(SystemExit):
         cli(command, "--help")
-    options = {word.strip("[],") for word in capsys.readouterr().out.split() if word[:2] == "--"}
+    options = set(re.findall(r"--[a-z][a-z-]*[a-z]", capsys.readouterr().out))
     manual = (PROJECT / "docs" / "command-line.md").read_text(encoding="utf-8")
     assert [option for option in options - {"--help"} if option not in manual] == []
 

@@ -1,9 +1,8 @@
 """Jobs that the worker's tests run in a child process."""
 
-import multiprocessing
 import time
 
-from engines.core import InputError, serve_parent
+from engines.core import ChildProcess, InputError
 
 
 def count_calls(context):
@@ -21,10 +20,12 @@ def count_until_stopped(context):
 
 def ignore_stop(context):
     """Like a solver that cannot be interrupted, with a child of its own."""
-    spawner = multiprocessing.get_context("spawn")
-    helper = spawner.Process(target=serve_parent, args=(time.sleep, 600))
-    helper.start()
-    context.emit(helper.pid)
+    grandchild = ChildProcess(sleep)
+    context.emit(grandchild.process_id)
+    time.sleep(600)
+
+
+def sleep(_channel):
     time.sleep(600)
 
 
