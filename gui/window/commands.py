@@ -102,7 +102,7 @@ class Commands(QObject):
             "&Report as HTML…",
             window.export_report,
             "Ctrl+Shift+R",
-            when=lambda: window.panel and window.panel.has_result and not window.panel.worker.busy,
+            when=lambda: window.panel and window.panel.has_result,
         )
         self._add(
             self.export_menu,

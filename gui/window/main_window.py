@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self.problems = Problems()
         self.checker = LiveChecker(self)
         self.manual: Manual | None = None
+        self._awaiting_report: Panel | None = None
         self._panels = PanelFrame()
         self._place = label("", "muted")
         self._lay_out()
@@ -126,7 +127,10 @@ class MainWindow(QMainWindow):
 
     def export_report(self) -> None:
         panel = self.panel
-        if panel is None:
+        self._awaiting_report = panel if panel and panel.worker.busy else None
+        if self._awaiting_report:
+            self._tell("The report follows when this job ends.")
+        if panel is None or self._awaiting_report:
             return
 
         def write(path: Path) -> None:
@@ -250,6 +254,11 @@ class MainWindow(QMainWindow):
     def _on_panel_state(self) -> None:
         self.commands.refresh()
         self.checker.watch(self.tab)
+        panel = self._awaiting_report
+        if panel and not (panel is self.panel and panel.worker.busy):
+            self._awaiting_report = None
+            if panel is self.panel and panel.has_result:
+                self.export_report()
 
     def _decorate(self) -> None:
         tab, panel = self.tab, self.panel

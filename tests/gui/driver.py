@@ -111,7 +111,6 @@ class Driver:
         menu = self.window.commands.export_menu
         menu.popup(self.window.pos())
         action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
-        self.wait(action.isEnabled)
         self.click(menu, menu.actionGeometry(action).center())
         self.wait_for_jobs()
         return self.folder / file_name

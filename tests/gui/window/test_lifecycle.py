@@ -73,6 +73,18 @@ def test_closing_a_tab_during_a_job_leaves_no_process_and_frees_the_panel(app, n
     app.wait(lambda: collect() or (panel() is None and tab() is None))
 
 
+def test_a_report_asked_for_during_a_job_is_written_when_it_ends(app):
+    start_endless_job(app, "m.lus")
+    app.wait(lambda: app.panel.has_result)
+    report = app.folder / "report.html"
+    app.choices.append(report)
+    app.press("Ctrl+Shift+R")
+    assert not report.exists()
+    app.press("Shift+F5")
+    app.wait_for_jobs()
+    assert "1000000000000" in report.read_text(encoding="utf-8")
+
+
 def test_closing_the_window_during_a_job_leaves_no_process(app):
     child = start_endless_job(app, "m.csp")
     app.wait(lambda: app.window.checker.worker.process_id)
