@@ -30,7 +30,7 @@ from engines.core.files import write_file
 from engines.core.grammar import Grammar, span_of
 from engines.core.lazy import lazy_names
 from engines.core.processes import ChildProcess, available_cores
-from engines.core.solver_library import use_packaged_z3
+from engines.core.solver_library import use_packaged_z3, z3_library_folder
 from engines.core.source import MAX_LOG_BYTES, MAX_MODEL_BYTES, Source, Span
 from engines.core.source_files import read_source
 from engines.core.stack import start_with_deep_stack, with_deep_stack
@@ -65,4 +65,5 @@ __all__ = [
     "warning",
     "with_deep_stack",
     "write_file",
+    "z3_library_folder",
 ]

@@ -1,4 +1,4 @@
-"""Where z3's Python module looks for the solver itself."""
+"""Where the z3 solver's own library is."""
 
 from __future__ import annotations
 
@@ -7,8 +7,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 
+def z3_library_folder() -> Path | None:
+    """Found without importing z3. None if it is not installed."""
+    package = find_spec("z3")
+    return Path(package.origin).parent / "lib" if package and package.origin else None
+
+
 def use_packaged_z3() -> None:
     """By default z3 tries the current folder first, and that may hold anyone's homework."""
-    package = find_spec("z3")
-    if package and package.origin:
-        vars(builtins)["Z3_LIB_DIRS"] = [str(Path(package.origin).parent / "lib")]
+    if folder := z3_library_folder():
+        vars(builtins)["Z3_LIB_DIRS"] = [str(folder)]

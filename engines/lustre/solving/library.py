@@ -10,10 +10,11 @@ import ctypes
 import sys
 from ctypes import c_bool, c_char_p, c_int, c_uint, c_void_p
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+from engines.core import z3_library_folder
 
 Callback = ctypes.CFUNCTYPE(None, c_void_p)
 
@@ -103,8 +104,8 @@ def library() -> SimpleNamespace:
 
 
 def _library_file() -> Path:
-    package = find_spec("z3")
-    if package is None or not package.submodule_search_locations:
+    folder = z3_library_folder()
+    if folder is None:
         raise ModuleNotFoundError("the z3-solver package is not installed", name="z3")
     ending = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
-    return Path(package.submodule_search_locations[0], "lib", f"libz3.{ending}")
+    return folder / f"libz3.{ending}"
